@@ -1,0 +1,103 @@
+# Every key is described in config/README.md. A misspelt key is an error.
+seed: 0
+
+# --- Where materials come from; the three sources combine. ---
+corpus: corpus # a folder of shards, or null
+structures: # CIF, POSCAR or JSON lines files, or folders of them
+  - config/structures/CuBr-zincblende.cif
+  - config/structures/CuCl-nantokite.cif
+materials_project:
+  enabled: false # needs MP_API_KEY in the environment
+  ids: [] # only these, and always through FEFF; empty takes all observed or stable Cu materials
+  use_spectra: true # take the L-edge spectra that it already holds
+  endpoint: https://api.materialsproject.org
+common_phases: config/common_phases.tsv
+
+feff:
+  preset: fast # fast, fine, metal or paper
+  compute_l2: false # false derives L2 from L3
+  command: null # your own FEFF9 or FEFF10, run in each deck's folder
+  batch_size: 40 # materials of the fast preset in one job
+  quotas: null # how many of each state to select; null computes every structure
+  max_sites: 2 # with quotas, skip materials with more inequivalent Cu sites
+
+# --- The paper's method. ---
+alignment:
+  core_level: 916.8226 # eV
+  deltas: [1849.06, 1849.33, 1846.87] # eV, for states 0, 1 and 2
+  anchor: 925.0 # eV; where the baseline reaches zero
+mixtures:
+  sets: 300
+  per_set: 20
+  test_share: 0.25
+forest:
+  trees: 500
+studies:
+  trees: 30 # for the forests that are only compared with each other
+  examples: 120000 # likewise for the default model
+noise:
+  levels: [0.01, 0.05, 0.1, 0.2]
+  seeds: 100
+
+measured:
+  source: null # a folder, or "download" for the paper's spectra; null uses simulated standards
+  samples: config/samples.tsv
+  url: https://raw.githubusercontent.com/smglsn12/ML_XAS_EELS/4a9da2278aaa1cd01b26d3213178f879e753f990
+
+# --- The default model. Pairs are ranges; energies are in eV. ---
+model:
+  examples: 1000000
+  epochs: 4
+  layers: [256, 192, 96]
+  judge_layers: [128, 64]
+  held_out: 0.2 # of the uncommon formulas: half calibrate the interval, half test
+  leave_out: [] # formulas to keep out altogether
+
+  specimens:
+    common_share: 0.6 # most measured samples are among the few dozen common phases
+    oxide_series: 0.35 # Cu, Cu2O and CuO are what redox experiments turn into each other
+    mixed_series: 0.7 # so they are often mixed
+    mixed_others: 0.3 # other compounds are mostly measured as they were made
+    host_states: [0.25, 0.45, 0.3] # Cu(I) has the widest choice of compounds
+    guest_states: [0.25, 0.5, 0.7] # air oxidises; reduction to the metal is rarer
+    unbound_elements: 0.35 # supports and reactants get listed although Cu is not bound to them
+    forgotten_oxygen: 0.1 # surface oxide goes unlisted
+
+  theory:
+    onset: # on the paper's axis, which lies 1 eV below most beamlines'
+      Cu: [931.5, 932.0] # the Fermi edge lies at the 2p3/2 binding energy
+      Cu2O: [931.9, 932.5] # its conduction band starts higher
+      CuO: [930.0, 930.4] # the core hole pulls the d hole far down
+      alloy: [931.2, 932.9] # core levels shift with the alloying partner
+      cuprous_oxide: [931.8, 933.6] # gaps from Cu2O's to the delafossites'
+      cuprous_other: [932.0, 934.6] # the band gap delays the edge, and FEFF underestimates it
+      cuprous_with_holes: [930.4, 932.0] # holes in the valence band absorb first
+      cupric: [929.3, 931.1] # ionic salts lie below, covalent cuprates above
+    continuum_gap: [0.0, 3.0] # in insulators, higher bands lie further above the exciton
+    energy_stretch: 0.06 # deviation; errors of lattice constant and self-energy scale the axis
+    fine_structure: [0.55, 1.1] # vibration, disorder and small particles damp it
+    core_hole_pull: [-0.3, 1.0] # FEFF ran without a hole; one draws weight to the threshold
+    ripple: 0.06 # deviation; muffin-tin potentials and small clusters misplace weight
+    l2_weight: [0.35, 0.62] # 0.485 by cross section; the branching ratio and detectors vary
+    spin_orbit_split: [19.6, 20.1] # 19.8 by photoemission, 19.97 by FEFF
+    white_line_area: 12.0 # eV x L3 step for one d hole; 0 keeps FEFF's own line
+    white_line_spread: 0.22 # log deviation; covalency and polarisation
+    white_line_width: [0.6, 1.3] # lifetime, phonons and several sites
+    white_line_gap: [0.5, 5.0] # the hole binds d far more than the continuum
+    continuum_kept: [0.2, 0.9] # weight that the white line draws from the continuum's start
+
+  instrument:
+    offset: [-1.5, 3.0] # energy axes differ between laboratories
+    dispersion_error: 0.006 # deviation, as a share
+    resolution: [0.1, 2.0] # FWHM, from a beamline to an unmonochromated microscope
+    channel: [0.12, 1.5] # finer channels are averaged anyway
+    noise: [0.003, 0.3] # per eV, in edge steps: from a long scan to one pixel of a map
+    background: [0.3, 30.0] # edge steps, from bulk Cu to a dilute catalyst
+    background_error: 0.15 # edge steps over 40 eV
+    neighbour_share: 0.08 # La, Ni or Ce edges just below
+    thick_share: 0.5 # EELS that is not deconvolved
+    thickness: [0.0, 1.2] # mean free paths
+    saturated_share: 0.5 # fluorescence, and deep electron yield
+    saturation: [0.0, 0.3] # Cu's share of the absorption, per L3 step
+    latest_start: 929.5 # scans that begin at the foot of the edge
+    earliest_stop: 957.0 # or end just past L2

@@ -1,0 +1,1 @@
+"""From crystal structures to FEFF spectra, and the corpus that keeps them."""
