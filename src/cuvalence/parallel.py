@@ -1,0 +1,33 @@
+"""Threads for NumPy work, which releases the interpreter lock."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+MAX_THREADS = 8
+
+
+def map_in_threads(
+    function: Callable[[Item], Result], items: Sequence[Item], threads: int | None = None
+) -> list[Result]:
+    """Results in order. BLAS keeps to one thread, so that they do not depend on the core count."""
+    if len(items) < 2:
+        return [function(item) for item in items]
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    with single_blas_thread(), ThreadPoolExecutor(threads or min(cores or 1, MAX_THREADS)) as pool:
+        return list(pool.map(function, items))
+
+
+def single_blas_thread() -> Any:
+    return _controller().limit(limits=1, user_api="blas")
+
+
+@cache
+def _controller() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

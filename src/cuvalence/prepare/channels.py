@@ -1,0 +1,78 @@
+"""First half of the preparation: repair raw channels and average them into bins."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cuvalence.prepare import low_loss, repair
+from cuvalence.prepare.axis import Axis, Grid, bin_weights, make_axis
+
+PRE_EDGE = (888.0, 925.0)  # eV; its end allows for a blurred Cu(II) line on a low axis
+SHORTEST_PRE_EDGE = 0.6  # eV; taken from the first channels of scans that start late
+PRE_EDGE_BIN = 1.0  # eV
+SAFE_MAGNITUDES = (1e-12, 1e12)  # float32 can square and sum these
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How one energy axis maps to the bins: first the pre-edge's, then the grid's."""
+
+    axis: Axis
+    grid: Grid
+    pre_edge: np.ndarray  # bin edges
+    weights: np.ndarray
+    zero_loss: float  # eV of zero-loss offset that the axis already allows for
+
+    @cached_property
+    def pre_edge_centres(self) -> np.ndarray:
+        return (self.pre_edge[1:] + self.pre_edge[:-1]) / 2
+
+    @cached_property
+    def covered(self) -> slice:
+        """The bins of the grid that hold data."""
+        inside = np.flatnonzero(self.weights[:, len(self.pre_edge) - 1 :].any(axis=0))
+        return slice(inside[0], inside[-1] + 1)
+
+
+@dataclass(frozen=True)
+class Binned:
+    values: np.ndarray  # (rows, pre-edge bins + grid bins)
+    no_data: np.ndarray
+    spikes: np.ndarray
+    scattering: low_loss.Scattering | None
+
+
+def make_layout(energy: np.ndarray, grid: Grid, zero_loss: float = 0.0) -> Layout:
+    axis = make_axis(energy)
+    start = max(axis.energy[0], PRE_EDGE[0])
+    stop = max(PRE_EDGE[1], start + SHORTEST_PRE_EDGE)
+    pre_edge = np.linspace(start, stop, max(1, int((stop - start) / PRE_EDGE_BIN)) + 1)
+    weights = np.hstack([bin_weights(axis.energy, edges) for edges in (pre_edge, grid.edges)])
+    return Layout(axis, grid, pre_edge, weights, zero_loss)
+
+
+def safe_scale(rows: np.ndarray) -> float:
+    """A divisor that brings data of extreme scale into float32's range; usually 1."""
+    sample = np.abs(rows[:: max(1, len(rows) // 16)], dtype=float)
+    sample = sample[np.isfinite(sample) & (sample > 0)]
+    typical = float(np.median(sample[:: max(1, sample.size // 256)])) if sample.size else 1.0
+    return 1.0 if SAFE_MAGNITUDES[0] < typical < SAFE_MAGNITUDES[1] else typical
+
+
+def to_bins(
+    layout: Layout, rows: np.ndarray, scattering: low_loss.Scattering | None = None
+) -> Binned:
+    energy = layout.axis.energy
+    with np.errstate(over="ignore"):
+        values = layout.axis.take(rows)
+    no_data = repair.fill_missing(energy, values)
+    with np.errstate(over="ignore", invalid="ignore"):
+        spikes = repair.remove_spikes(energy, values)
+        if scattering is not None:
+            remainder = (scattering.offset - layout.zero_loss) * scattering.usable
+            values = low_loss.shift_rows(energy, values, remainder)
+        binned = values @ layout.weights
+        no_data |= ~(np.abs(binned).max(axis=1) < 1e5 * SAFE_MAGNITUDES[1])
+    binned[no_data] = 0
+    return Binned(binned, no_data, spikes, scattering)

@@ -1,0 +1,81 @@
+"""What a low-loss spectrum tells: the zero of energy, and the plural scattering."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cuvalence.errors import InputError
+from cuvalence.prepare.axis import Grid, bin_weights
+
+ZERO_LOSS_SEARCH = 15.0  # eV either side of zero
+ELASTIC_HALF_WIDTH = 3.0  # eV
+SHORTEST_RANGE = 25.0  # eV; it must hold the plasmon
+THICKEST = 3.0  # mean free paths; deconvolution amplifies noise by about exp(thickness)
+
+
+@dataclass(frozen=True)
+class Scattering:
+    offset: np.ndarray  # eV, per row: where the zero-loss peak lies
+    kernel: np.ndarray  # per row: elastic counts, then the counts in each step of energy loss
+    usable: np.ndarray
+
+
+def is_low_loss(energy: np.ndarray) -> bool:
+    return bool(np.nanmin(energy) < 0 < SHORTEST_RANGE < np.nanmax(energy))
+
+
+def shift_rows(energy: np.ndarray, rows: np.ndarray, offset: np.ndarray) -> np.ndarray:
+    """Move each row down in energy by its offset, holding the end values."""
+    position = np.interp(energy + offset[:, None], energy, np.arange(len(energy)))
+    left = position.astype(np.intp).clip(max=len(energy) - 2)
+    low, high = np.take_along_axis(rows, left, 1), np.take_along_axis(rows, left + 1, 1)
+    return low + (high - low) * (position - left).astype(np.float32)
+
+
+def analyse(energy: np.ndarray, rows: np.ndarray, grid: Grid) -> Scattering:
+    """Find each row's zero-loss peak, and bin the losses that can affect an edge on `grid`."""
+    if not is_low_loss(energy):
+        raise InputError(
+            f"the low-loss spectrum covers {np.nanmin(energy):g} to {np.nanmax(energy):g} eV; "
+            f"it must include the zero-loss peak and reach {SHORTEST_RANGE:g} eV"
+        )
+    losses = grid.edges[1:] - grid.first
+    order = np.argsort(energy)
+    order = order[
+        (energy[order] > -ZERO_LOSS_SEARCH) & (energy[order] < losses[-1] + ZERO_LOSS_SEARCH)
+    ]
+    energy = energy[order]
+    rows = np.nan_to_num(rows[:, order].astype(np.float32), posinf=0, neginf=0)
+    offset = _zero_loss_position(energy, rows)
+    inelastic = losses > ELASTIC_HALF_WIDTH
+    edges = np.append(-ELASTIC_HALF_WIDTH, losses[np.argmax(inelastic) :])
+    counts = shift_rows(energy, rows, offset) @ (bin_weights(energy, edges) * np.diff(edges))
+    kernel = np.zeros((len(rows), len(losses)), np.float32)
+    kernel[:, 0], kernel[:, len(losses) - counts.shape[1] + 1 :] = counts[:, 0], counts[:, 1:]
+    usable = (kernel[:, 0] > 0) & (np.abs(kernel).sum(axis=1) < np.exp(THICKEST) * kernel[:, 0])
+    return Scattering(np.where(usable, offset, 0), kernel * usable[:, None], usable)
+
+
+def _zero_loss_position(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    near = rows[:, energy < ZERO_LOSS_SEARCH]
+    # The smaller of two neighbours cannot be a one-channel spike.
+    top = np.minimum(near[:, 1:], near[:, :-1]).argmax(axis=1)
+    reach = max(2, round(0.75 / float(np.median(np.diff(energy)))))
+    around = (top[:, None] + np.arange(1 - reach, reach + 1)).clip(0, len(energy) - 1)
+    weights = np.take_along_axis(rows, around, 1).clip(min=0).astype(float)
+    weights = np.square(weights / np.maximum(weights.max(axis=1, keepdims=True), 1e-30)) + 1e-12
+    return (weights * energy[around]).sum(axis=1) / weights.sum(axis=1)
+
+
+def remove_plural_scattering(edge: np.ndarray, kernel: np.ndarray) -> np.ndarray:
+    """Fourier-ratio deconvolution that keeps the resolution. Rows with no kernel are unchanged."""
+    bins = edge.shape[1]
+    elastic = kernel[:, :1]
+    kernel = kernel / np.where(elastic > 0, elastic, 1)
+    kernel[:, 0] = 1
+    # Losses only move intensity upward, so damping both curves leaves the result exact and stops
+    # the end of the edge from wrapping round to its start.
+    damping = np.exp(-3 * np.arange(bins) / bins).astype(np.float32)
+    size = 1 << (3 * bins).bit_length()
+    ratio = np.fft.rfft(edge * damping, size) / np.fft.rfft(kernel * damping, size)
+    return np.fft.irfft(ratio, size)[:, :bins] / damping

@@ -1,0 +1,91 @@
+"""Mend missing channels and spikes, in place."""
+
+import numpy as np
+
+from cuvalence.prepare.axis import too_wide
+
+SPIKE_SIGMAS = 6.0
+HALF_WINDOW = 4  # channels; a spike may be up to three wide
+SPIN_ORBIT_SPLIT = 19.9  # eV
+WHITE_LINE_REGION = (926.0, 939.0)  # eV
+
+
+def fill_missing(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Interpolate over non-finite channels. Returns which rows lack too much; those become 0."""
+    hopeless = np.zeros(len(rows), bool)
+    with np.errstate(invalid="ignore", over="ignore"):
+        damaged = np.flatnonzero(~np.isfinite(rows @ np.ones(len(energy), np.float32)))
+    if damaged.size == 0:
+        return hopeless
+    values, index = rows[damaged], np.arange(len(energy))
+    good = np.isfinite(values)
+    before = np.maximum.accumulate(np.where(good, index, -1), axis=1)
+    after = np.minimum.accumulate(np.where(good, index, len(index))[:, ::-1], axis=1)[:, ::-1]
+    padded = np.concatenate([energy, [np.inf, -np.inf]])  # index -1 and len(energy) are "none"
+    hopeless[damaged] = too_wide(padded[before], padded[after]).any(axis=1)
+    before = np.where(before < 0, after, before).clip(max=len(index) - 1)
+    after = np.where(after == len(index), before, after)
+    values[~good] = 0
+    low, high = np.take_along_axis(values, before, 1), np.take_along_axis(values, after, 1)
+    span = np.maximum(energy[after] - energy[before], 1e-9)
+    rows[damaged] = low + (high - low) * (energy - energy[before]) / span
+    rows[hopeless] = 0
+    return hopeless
+
+
+def remove_spikes(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Replace narrow outliers of either sign by the local median. Returns the count per row.
+
+    A coarsely sampled white line is just as narrow, but it has a twin at the other edge.
+    """
+    curvature = np.abs(np.diff(rows, n=2, axis=1))
+    sigma = curvature.mean(axis=1) / 1.95  # the mean for Gaussian noise of unit deviation
+    suspects = np.flatnonzero(curvature.max(axis=1) > 1.6 * SPIKE_SIGMAS * sigma)
+    if suspects.size == 0:
+        return np.zeros(len(rows), int)
+    # The median is dearer than the mean, but large spikes cannot inflate it and hide small ones.
+    sigma[suspects] = np.maximum(np.median(curvature[suspects], axis=1) / 1.65, sigma[suspects] / 4)
+    row, channel = np.nonzero(curvature[suspects] > SPIKE_SIGMAS * sigma[suspects, None])
+    row = suspects[row]
+    # A spike in the first or last channel bends only its inner neighbour.
+    at_end = (channel == 0) | (channel == len(energy) - 3)
+    ends = np.where(channel[at_end] == 0, 0, len(energy) - 1)
+    row, channel = np.append(row, row[at_end]), np.append(channel + 1, ends)
+
+    window = _sorted_window(rows, row, channel)
+    median = window[:, HALF_WINDOW]
+    height = rows[row, channel] - median
+    shoulder = np.where(height > 0, window[:, -4], window[:, 3]) - median
+    narrow = np.abs(height) > np.maximum(SPIKE_SIGMAS * sigma[row], 6 * np.abs(shoulder))
+    row, channel, median, height = row[narrow], channel[narrow], median[narrow], height[narrow]
+    spike = ~_has_twin(energy, rows, row, channel, height, sigma[row])
+    rows[row[spike], channel[spike]] = median[spike]
+    return np.bincount(row[spike], minlength=len(rows))
+
+
+def _sorted_window(rows: np.ndarray, row: np.ndarray, channel: np.ndarray) -> np.ndarray:
+    centre = channel.clip(HALF_WINDOW, rows.shape[1] - 1 - HALF_WINDOW)
+    return np.sort(rows[row[:, None], centre[:, None] + np.arange(-HALF_WINDOW, HALF_WINDOW + 1)])
+
+
+def _has_twin(
+    energy: np.ndarray,
+    rows: np.ndarray,
+    row: np.ndarray,
+    channel: np.ndarray,
+    height: np.ndarray,
+    sigma: np.ndarray,
+) -> np.ndarray:
+    low, high = WHITE_LINE_REGION
+    position = energy[channel]
+    is_l3 = (position > low) & (position < high)
+    is_l2 = (position > low + SPIN_ORBIT_SPLIT) & (position < high + SPIN_ORBIT_SPLIT)
+    twin = np.searchsorted(energy, position + np.where(is_l3, 1, -1) * SPIN_ORBIT_SPLIT)
+    window = _sorted_window(rows, row, twin)
+    twin_height = (
+        np.abs(np.where(height > 0, window[:, -1], window[:, 0]) - window[:, HALF_WINDOW]) + sigma
+    )
+    # Channels finer than about 0.1 eV resolve any real peak, so only coarser ones need this excuse.
+    span = energy[(channel + HALF_WINDOW).clip(max=len(energy) - 1)] - position
+    strong_enough = twin_height > np.where(is_l3, 0.12, 0.6) * np.abs(height)
+    return (is_l3 | is_l2) & (span > 0.5) & strong_enough
