@@ -1,0 +1,121 @@
+"""The default model: Cu(0), Cu(I) and Cu(II) fractions with an interval, and a check on the fit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from cuvalence import storage
+from cuvalence.elements import GROUPS, group_flags
+from cuvalence.models.network import Network, softmax
+from cuvalence.prepare.axis import Grid
+from cuvalence.prepare.edge import Edge, without_line
+from cuvalence.prepare.low_loss import shift_rows
+from cuvalence.status import Status
+from cuvalence.storage import Arrays
+
+GRID = Grid(924.0, 966.0, 0.3)
+STATES = np.arange(3, dtype=np.float32)
+# Columns of the estimator's output.
+LOGITS, BOUNDS, OFFSET = slice(0, 3), slice(3, 5), 5
+ELEMENT_FEATURES = 1 + len(GROUPS)
+VERDICTS = np.array([Status.OK, Status.NO_EDGE, Status.UNEXPLAINED], np.int8)  # the judge's classes
+
+WEAKEST_SIGNIFICANCE = 8.0  # pure noise passes about once in ten million spectra
+LEAST_BELIEF = 0.1  # in a Cu mixture; measured spectra are stranger than any simulated one
+UNLISTED_ELEMENTS = {"H", "C", "O"}  # too common to rule a material out
+
+
+def spectrum_features(edge: Edge) -> np.ndarray:
+    """The shape of the edge, free of scale and tilt, then what is known of its quality."""
+    scale = np.maximum(edge.contrast, 1e-30)
+    layout, bins = edge.layout, edge.relief.shape[1]
+    features = np.empty((len(scale), bins + 5), np.float32)
+    np.arcsinh(edge.relief * (1.5 / scale)[:, None], out=features[:, :bins])
+    features[:, bins] = np.log(np.clip(edge.noise / scale, 0.03, 3)) + 2
+    features[:, bins + 1] = np.arcsinh(edge.tilt / scale / 4)
+    missing = layout.covered.start, bins - layout.covered.stop
+    features[:, bins + 2 :] = missing[0] / 10, missing[1] / 20, max(layout.axis.step, GRID.step)
+    return features
+
+
+def element_features(elements: frozenset[str] | None) -> np.ndarray:
+    return np.append(elements is not None, group_flags(elements or ())).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class FractionModel:
+    KIND: ClassVar[str] = "fraction model"
+    grid: ClassVar[Grid] = GRID
+
+    estimator: Network
+    judge: Network
+    margins: np.ndarray  # added to each side of the interval: without, and with, elements
+    library: Arrays  # name, elements and spectrum of each simulated material
+
+    def estimate(self, features: np.ndarray, element_rows: np.ndarray) -> Arrays:
+        """`element_rows` is one row of `element_features` for all spectra, or one for each."""
+        known = np.broadcast_to(element_rows, (len(features), ELEMENT_FEATURES))
+        output = self.estimator(np.hstack([features, known]))
+        fractions = softmax(output[:, LOGITS])
+        state = np.minimum(fractions @ STATES, 2)
+        margin = self.margins[known[:, 0].astype(int)]
+        low, high = output[:, BOUNDS].T
+        return {
+            "oxidation_state": state,
+            "low": np.clip(low - margin, 0, state),
+            "high": np.clip(high + margin, state, 2),
+            **dict(zip(("cu0", "cu1", "cu2"), fractions.T, strict=True)),
+            "energy_offset": output[:, OFFSET],
+        }
+
+    def belief(self, features: np.ndarray) -> np.ndarray:
+        """The probability of each of `VERDICTS`."""
+        return softmax(self.judge(features))
+
+    def verdict(self, edge: Edge, features: np.ndarray) -> np.ndarray:
+        belief = self.belief(features)
+        codes = VERDICTS[
+            np.where(belief[:, 0] >= LEAST_BELIEF, 0, 1 + belief[:, 1:].argmax(axis=1))
+        ]
+        codes[edge.significance < WEAKEST_SIGNIFICANCE] = Status.NO_EDGE
+        return codes
+
+    def closest(
+        self, edge: Edge, offset: np.ndarray, elements: frozenset[str] | None, count: int
+    ) -> np.ndarray:
+        """Names of the simulated materials whose shape correlates best, once the offset is undone."""
+        similarity = shift_rows(GRID.centres, edge.relief, offset) @ self._unit_reliefs.T
+        if elements is not None:
+            allowed = elements | UNLISTED_ELEMENTS
+            similarity[:, [not needed <= allowed for needed in self._element_sets]] = -np.inf
+        best = np.argsort(-similarity, axis=1)[:, :count]
+        return np.where(
+            np.take_along_axis(similarity, best, 1) > -np.inf, self.library["name"][best], ""
+        )
+
+    @cached_property
+    def _unit_reliefs(self) -> np.ndarray:
+        relief = without_line(GRID.centres, self.library["spectra"].astype(np.float32))[0]
+        return relief / np.linalg.norm(relief, axis=1, keepdims=True)
+
+    @cached_property
+    def _element_sets(self) -> list[set[str]]:
+        return [set(text.split(",")) for text in self.library["elements"].tolist()]
+
+    def save(self, path: storage.PathLike, settings: Mapping[str, Any]) -> None:
+        arrays = {
+            **storage.grouped("estimator", self.estimator.to_arrays()),
+            **storage.grouped("judge", self.judge.to_arrays()),
+            **storage.grouped("library", self.library),
+            "margins": self.margins,
+            "energy": GRID.centres,
+        }
+        storage.write(path, self.KIND, arrays, settings, {"energy": "eV"})
+
+    @classmethod
+    def from_stored(cls, stored: storage.Stored) -> "FractionModel":
+        estimator, judge = (Network.from_arrays(stored.group(n)) for n in ("estimator", "judge"))
+        return cls(estimator, judge, stored["margins"], stored.group("library"))

@@ -1,0 +1,1 @@
+"""Training the default model on simulations made to look like measurements."""

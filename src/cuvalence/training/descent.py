@@ -1,0 +1,61 @@
+"""Gradient descent on a `Network`, with Adam."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from cuvalence.models.network import Network
+
+BATCH = 512
+PEAK_RATE = 3e-3
+WEIGHT_DECAY = 0.05
+MOMENTUM, SMOOTHING = 0.9, 0.99
+
+# From the outputs for some rows, and those rows' indices, to the loss's gradient by output.
+LossGradient = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+def random_network(sizes: Sequence[int], rng: np.random.Generator) -> Network:
+    weights = [
+        rng.standard_normal(shape, np.float32) * (1.5 / shape[0]) ** 0.5
+        for shape in pairwise(sizes)
+    ]
+    return Network(weights, [np.zeros(size, np.float32) for size in sizes[1:]])
+
+
+def gradients(
+    network: Network, layers: list[np.ndarray], by_output: np.ndarray
+) -> list[np.ndarray]:
+    """Back-propagate; the result is ordered as the weights, then the biases."""
+    by_weight, by_bias, upstream = [], [], by_output
+    for depth in reversed(range(len(network.weights))):
+        by_weight.append(layers[depth].T @ upstream)
+        by_bias.append(upstream.sum(axis=0))
+        if depth:
+            upstream = upstream @ network.weights[depth].T
+            upstream *= layers[depth] > 0
+    return by_weight[::-1] + by_bias[::-1]
+
+
+def descend(
+    network: Network, inputs: np.ndarray, loss: LossGradient, epochs: int, rng: np.random.Generator
+) -> Network:
+    """Train in place, with a rate that warms up and then falls to zero."""
+    parameters = network.weights + network.biases
+    means, squares = ([np.zeros_like(p) for p in parameters] for _ in range(2))
+    order = np.concatenate([rng.permutation(len(inputs)) for _ in range(epochs)])
+    batches = np.array_split(order, -(-len(order) // BATCH))
+    for step, rows in enumerate(batches, 1):
+        progress = step / len(batches)
+        rate = PEAK_RATE * min(progress / 0.05, 1 - progress)
+        layers = network.activations(inputs[rows])
+        slopes = gradients(network, layers, (loss(layers[-1], rows) / len(rows)).astype(np.float32))
+        unbias = (1 - SMOOTHING**step) ** 0.5 / (1 - MOMENTUM**step)
+        for parameter, slope, mean, square in zip(parameters, slopes, means, squares, strict=True):
+            slope += 1e-12  # keeps a dead unit's moments clear of slow subnormal numbers
+            mean += (1 - MOMENTUM) * (slope - mean)
+            square += (1 - SMOOTHING) * (slope * slope - square)
+            parameter *= 1 - rate * WEIGHT_DECAY
+            parameter -= rate * unbias * mean / (np.sqrt(square) + 1e-8)
+    return network

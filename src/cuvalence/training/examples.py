@@ -1,0 +1,50 @@
+"""Training examples: simulated raw spectra, put through the same preparation as a user's."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from cuvalence.models.fractions import GRID, WEAKEST_SIGNIFICANCE, spectrum_features
+from cuvalence.parallel import map_in_threads
+from cuvalence.prediction import joined
+from cuvalence.prepare.source import make_source
+from cuvalence.spectrum import Spectrum
+from cuvalence.storage import Arrays
+from cuvalence.training import instrument
+from cuvalence.training.impostors import draw_impostors
+from cuvalence.training.specimens import Pool, draw_specimens
+
+SITTING = 400  # spectra that share one energy axis and resolution
+
+
+def make_examples(
+    pool: Pool,
+    count: int,
+    settings: Mapping[str, Any],
+    rng: np.random.Generator,
+    impostors: bool = False,
+) -> Arrays:
+    """About `count` examples; those too faint to be given an answer are dropped."""
+
+    def sitting(rng: np.random.Generator) -> Arrays:
+        drawn = draw_specimens(pool, SITTING, settings["specimens"], rng)
+        spectra, verdict = drawn.spectra, np.zeros(SITTING, int)
+        offsets = instrument.draw_offsets(rng, settings["instrument"]["offset"], SITTING)
+        if impostors:
+            spectra, verdict = draw_impostors(spectra, settings["instrument"]["offset"], rng)
+            offsets *= 0
+        raw = Spectrum(*instrument.measure(spectra, offsets, settings["instrument"], rng))
+        _, edge = make_source(raw, GRID).prepared()
+        arrays = {
+            "features": spectrum_features(edge),
+            "element_rows": drawn.element_rows,
+            "fractions": drawn.fractions,
+            "offset": offsets[:, 0],
+            "verdict": verdict,
+        }
+        return {
+            name: rows[edge.significance >= WEAKEST_SIGNIFICANCE] for name, rows in arrays.items()
+        }
+
+    return joined(map_in_threads(sitting, rng.spawn(-(-count // SITTING))))

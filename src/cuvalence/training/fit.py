@@ -1,0 +1,126 @@
+"""Fit the default model and calibrate its interval."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from cuvalence.models.fractions import BOUNDS, GRID, LOGITS, OFFSET, STATES, VERDICTS, FractionModel
+from cuvalence.models.network import Network, softmax
+from cuvalence.parallel import map_in_threads, single_blas_thread
+from cuvalence.prepare.source import make_source
+from cuvalence.spectrum import Spectrum
+from cuvalence.storage import Arrays
+from cuvalence.training import instrument, theory
+from cuvalence.training.descent import descend, random_network
+from cuvalence.training.examples import make_examples
+from cuvalence.training.phases import Phases, split
+from cuvalence.training.specimens import make_pool
+
+COVERAGE = 0.9
+# Narrower than 90%, so that calibration widens them: pure phases then fall inside, not on the rim.
+QUANTILES = np.array([0.08, 0.92], np.float32)
+STATE_WEIGHT, OFFSET_WEIGHT = 2.0, 0.05  # beside the fractions' cross-entropy
+CHECK_EXAMPLES = 40_000
+LIBRARY_RESOLUTION = 0.7  # eV
+
+
+def train(phases: Phases, settings: Mapping[str, Any], seed: int) -> FractionModel:
+    """`settings` is the `model` section of the config."""
+    training, calibration, _ = split(phases, settings, seed)
+    model = train_on(training, calibration, settings, seed)
+    return replace(model, library=_library(phases, settings, np.random.default_rng(seed)))
+
+
+def train_on(
+    training: Phases, calibration: Phases, settings: Mapping[str, Any], seed: int
+) -> FractionModel:
+    """The networks and margins, without the library of materials."""
+    rng, count = np.random.default_rng([seed, 1]), settings["examples"]
+    with single_blas_thread():
+        pool = make_pool(training, max(count // 60, 200), settings, rng)
+        copper = make_examples(pool, count, settings, rng)
+        others = make_examples(pool, count // 5, settings, rng, impostors=True)
+        streams = rng.spawn(2)
+        jobs = (
+            lambda: _fit_estimator(copper, settings, streams[0]),
+            lambda: _fit_judge(copper, others, settings, streams[1]),
+        )
+        estimator, judge = map_in_threads(lambda job: job(), jobs)
+        model = FractionModel(estimator, judge, np.zeros(2, np.float32), {})
+        return replace(model, margins=_margins(model, unseen_examples(calibration, settings, rng)))
+
+
+def unseen_examples(
+    phases: Phases, settings: Mapping[str, Any], rng: np.random.Generator
+) -> Arrays:
+    count = min(CHECK_EXAMPLES, settings["examples"])
+    return make_examples(
+        make_pool(phases, max(count // 20, 200), settings, rng), count, settings, rng
+    )
+
+
+def estimator_gradient(output: np.ndarray, fractions: np.ndarray, offset: np.ndarray) -> np.ndarray:
+    """Of cross-entropy and squared state error, pinball loss on the bounds, and squared offset error."""
+    predicted, truth = softmax(output[:, LOGITS]), (fractions @ STATES)[:, None]
+    state = (predicted @ STATES)[:, None]
+    gradient = np.empty_like(output)
+    by_state = 2 * STATE_WEIGHT * (state - truth) * predicted * (STATES - state)
+    gradient[:, LOGITS] = predicted - fractions + by_state
+    gradient[:, BOUNDS] = (output[:, BOUNDS] > truth) - QUANTILES
+    gradient[:, OFFSET] = 2 * OFFSET_WEIGHT * (output[:, OFFSET] - offset)
+    return gradient
+
+
+def _fit_estimator(
+    examples: Arrays, settings: Mapping[str, Any], rng: np.random.Generator
+) -> Network:
+    inputs = np.hstack([examples["features"], examples["element_rows"]])
+
+    def loss(output: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return estimator_gradient(output, examples["fractions"][rows], examples["offset"][rows])
+
+    network = random_network([inputs.shape[1], *settings["layers"], OFFSET + 1], rng)
+    return descend(network, inputs, loss, settings["epochs"], rng)
+
+
+def _fit_judge(
+    copper: Arrays, others: Arrays, settings: Mapping[str, Any], rng: np.random.Generator
+) -> Network:
+    share = slice(2 * len(others["verdict"]))
+    inputs = np.vstack([copper["features"][share], others["features"]])
+    targets = np.eye(len(VERDICTS), dtype=np.float32)[
+        np.append(copper["verdict"][share], others["verdict"])
+    ]
+    network = random_network([inputs.shape[1], *settings["judge_layers"], len(VERDICTS)], rng)
+    return descend(
+        network, inputs, lambda out, rows: softmax(out) - targets[rows], settings["epochs"], rng
+    )
+
+
+def _margins(model: FractionModel, examples: Arrays) -> np.ndarray:
+    """Conformal calibration: how far the bounds must move to hold COVERAGE of unseen truths."""
+    output = model.estimator(np.hstack([examples["features"], examples["element_rows"]]))
+    (low, high), truth = output[:, BOUNDS].T, examples["fractions"] @ STATES
+    excess, stated = np.maximum(low - truth, truth - high), examples["element_rows"][:, 0] > 0
+    return np.array(
+        [np.quantile(excess[stated == side], COVERAGE) for side in (False, True)], np.float32
+    )
+
+
+def _library(phases: Phases, settings: Mapping[str, Any], rng: np.random.Generator) -> Arrays:
+    """Each phase as it would typically be measured: the mean of a few realisations."""
+    spectra = np.mean([theory.realise(phases, settings["theory"], rng) for _ in range(8)], axis=0)
+    energy = np.arange(915, 970, GRID.step)
+    measured = Spectrum(energy, spectra @ instrument.response(energy, LIBRARY_RESOLUTION))
+    names = [
+        f"{formula} ({name})"
+        for formula, name in zip(phases.formula, phases.material_id, strict=True)
+    ]
+    prepared = make_source(measured, GRID).prepared()[1].values / instrument.EDGE_STEP
+    return {
+        "name": np.array(names),
+        "elements": phases.elements,
+        "spectra": prepared.astype(np.float16),
+    }

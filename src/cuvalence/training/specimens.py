@@ -1,0 +1,89 @@
+"""Specimens: mixtures of phases, and what their owner might say about the elements."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cuvalence.elements import GROUP_OF, GROUPS
+from cuvalence.training import theory
+from cuvalence.training.phases import Phases, draw_weights
+from cuvalence.training.rows import chance
+
+BLOCK = 2000  # phases realised at a time
+OXYGEN, ORGANIC = GROUP_OF["O"], GROUP_OF["C"]
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Realised spectra for each state, already in proportion to how often they are measured."""
+
+    spectra: np.ndarray  # (3, size, energies)
+    groups: np.ndarray  # (3, size, element groups)
+    is_standard: np.ndarray  # (3, size)
+
+
+@dataclass(frozen=True)
+class Specimens:
+    spectra: np.ndarray  # on theory.ENERGY
+    fractions: np.ndarray
+    element_rows: np.ndarray  # as `element_features` makes them
+
+
+def make_pool(
+    phases: Phases, size: int, settings: Mapping[str, Any], rng: np.random.Generator
+) -> Pool:
+    weights = draw_weights(phases, settings["specimens"]["common_share"])
+    drawn = np.concatenate(
+        [rng.choice(len(phases), size, p=weights * (phases.state == s)) for s in range(3)]
+    )
+    blocks = np.array_split(drawn, -(-len(drawn) // BLOCK))
+    spectra = np.concatenate(
+        [theory.realise(phases[block], settings["theory"], rng) for block in blocks]
+    )
+    arrays = spectra, phases.groups[drawn], phases.is_standard[drawn]
+    return Pool(*(array.reshape(3, size, *array.shape[1:]) for array in arrays))
+
+
+def draw_specimens(
+    pool: Pool, count: int, settings: Mapping[str, Any], rng: np.random.Generator
+) -> Specimens:
+    """Some are Cu, Cu2O and CuO in any proportion; the rest are other phases, pure or oxidised."""
+    is_series = chance(rng, settings["oxide_series"] * pool.is_standard.any(axis=1).all(), count)
+    host = rng.choice(3, count, p=settings["host_states"])
+    is_host = host[:, None] == np.arange(3)
+    is_mixed = chance(rng, settings["mixed_series"], count)
+    is_mixed = np.where(is_series, is_mixed, chance(rng, settings["mixed_others"], count))
+
+    # Compounds mostly mix with their own oxidation products, so guests lean to Cu(II).
+    guest_odds = np.where(is_series, 0.6, settings["guest_states"])
+    present = is_host | (is_mixed & (rng.random((count, 3)) < guest_odds))
+    amounts = rng.exponential(size=(count, 3)) * present * np.where(is_host & ~is_series, 2, 1)
+    fractions = (amounts / amounts.sum(axis=1, keepdims=True)).astype(np.float32)
+
+    standard = is_series | (~is_host & (rng.random((count, 3)) < 0.5))
+    spectra = np.zeros((count, pool.spectra.shape[2]), np.float32)
+    groups = np.zeros((count, len(GROUPS)), bool)
+    for state in range(3):
+        rows = np.flatnonzero(present[:, state])
+        choice = rng.integers(pool.spectra.shape[1], size=len(rows))
+        if (standards := np.flatnonzero(pool.is_standard[state])).size:
+            choice = np.where(standard[rows, state], rng.choice(standards, len(rows)), choice)
+        spectra[rows] += fractions[rows, state, None] * pool.spectra[state, choice]
+        groups[rows] |= pool.groups[state, choice]
+    return Specimens(spectra, fractions, _stated_elements(groups, is_series, settings, rng))
+
+
+def _stated_elements(
+    groups: np.ndarray, is_series: np.ndarray, settings: Mapping[str, Any], rng: np.random.Generator
+) -> np.ndarray:
+    """Users list supports and reactants that Cu is not bound to, and forget light elements."""
+    count = len(groups)
+    has_extras = chance(rng, settings["unbound_elements"], count)
+    groups = groups | (has_extras & (rng.random(groups.shape) < 2 / len(GROUPS)))
+    groups[:, OXYGEN] |= rng.random(count) < np.where(is_series[:, 0], 0.7, 0.25)
+    groups[:, OXYGEN] &= rng.random(count) > settings["forgotten_oxygen"]
+    groups[:, ORGANIC] &= rng.random(count) > 0.5
+    stated = chance(rng, 0.5, count)
+    return np.hstack([stated, groups & stated]).astype(np.float32)
