@@ -1,0 +1,1 @@
+"""The workflow's numbers as JSON, and its figures as one page."""

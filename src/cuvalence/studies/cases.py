@@ -1,0 +1,129 @@
+"""Test cases with known answers, made from the sample sheet's spectra. Never used in training."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from cuvalence.models import Forest, Model
+from cuvalence.models.correction import CONTINUUM, ternary_fractions
+from cuvalence.paper.regression import rmse
+from cuvalence.paper.samples import spectrum_of, standard_sets
+from cuvalence.prediction import predict
+from cuvalence.prepare.axis import Grid, bin_weights, make_axis
+from cuvalence.prepare.source import make_source
+from cuvalence.result import NUMBERS
+from cuvalence.spectrum import Spectrum
+from cuvalence.storage import Arrays
+
+GRID = Grid(915.0, 972.0, 0.1)
+PRE_EDGE_END = 926.0  # eV
+SHIFTS = (-1.0, -0.5, 0.5, 1.0)  # eV
+NOISE, NOISE_DRAWS = 0.2, 3  # edge steps per channel
+BLUR = 1.5  # eV FWHM
+
+
+@dataclass(frozen=True)
+class Case:
+    group: str
+    spectrum: Spectrum  # (rows, channels)
+    fractions: np.ndarray  # (rows, 3)
+    elements: str
+
+
+def per_atom(spectrum: Spectrum) -> Spectrum:
+    """On the 0.1 eV grid: 0 before the edge and 1 in the continuum."""
+    axis = make_axis(spectrum.energy)
+    weights = bin_weights(axis.energy, GRID.edges)
+    covered = weights.any(axis=0)
+    energy, values = (
+        GRID.centres[covered],
+        (axis.take(spectrum.intensity[None]) @ weights)[0, covered],
+    )
+    values = (
+        values
+        - values[(energy > PRE_EDGE_END - 4) & (energy <= max(PRE_EDGE_END, energy[0]))].mean()
+    )
+    return Spectrum(
+        energy,
+        values
+        / values[(energy >= min(CONTINUUM[0], energy[-20])) & (energy <= CONTINUUM[1])].mean(),
+    )
+
+
+def mixtures_of(
+    samples: Arrays, rows: list[int], fractions: np.ndarray, shifted: bool = False
+) -> Spectrum:
+    """Atom-weighted mixtures of three standards; `shifted` applies the sheet's shifts first."""
+    parts = [per_atom(spectrum_of(samples, row)) for row in rows]
+    energies = [
+        part.energy + shifted * samples["shift"][row] for part, row in zip(parts, rows, strict=True)
+    ]
+    shared = (GRID.centres >= max(e[0] for e in energies)) & (
+        GRID.centres <= min(e[-1] for e in energies)
+    )
+    curves = [
+        np.interp(GRID.centres[shared], e, part.intensity)
+        for e, part in zip(energies, parts, strict=True)
+    ]
+    return Spectrum(GRID.centres[shared], fractions @ curves)
+
+
+def make_cases(samples: Arrays) -> list[Case]:
+    rng, cases = np.random.default_rng(0), []
+    for row in np.flatnonzero(np.isfinite(samples["state"])):
+        saved = spectrum_of(samples, row)
+        energy, values = per_atom(saved)
+        fractions = np.clip(1 - np.abs(np.arange(3) - samples["state"][row]), 0, 1)
+        variants = [
+            ("as saved", saved.energy, saved.intensity[None]),
+            *(("shifted", energy + shift, values[None]) for shift in SHIFTS),
+            ("noisy", energy, values + rng.normal(0, NOISE, (NOISE_DRAWS, len(energy)))),
+            (
+                "blurred",
+                energy,
+                gaussian_filter1d(values, BLUR / 2.355 / GRID.step, mode="nearest")[None],
+            ),
+        ]
+        elements = str(samples["elements"][row])
+        cases += [
+            Case(g, Spectrum(e, rows), np.tile(fractions, (len(rows), 1)), elements)
+            for g, e, rows in variants
+        ]
+    for technique, rows in standard_sets(samples).items():
+        fractions, elements = ternary_fractions(5), ",".join(samples["elements"][rows])
+        cases.append(
+            Case(
+                f"{technique} mixtures", mixtures_of(samples, rows, fractions), fractions, elements
+            )
+        )
+    return cases
+
+
+def answers(
+    model: Model, spectrum: Spectrum, elements: str | None = None, shift: float = 0.0
+) -> Arrays:
+    """As `predict`, except that the forest answers everything, as it does in the paper."""
+    if isinstance(model, Forest):
+        return model.estimate(make_source(spectrum, model.grid, shift).prepared()[1].values)
+    result = predict(spectrum, elements=elements, model=model, shift=shift)
+    return {name: np.atleast_1d(getattr(result, name)) for name in NUMBERS}
+
+
+def answer_all(model: Model, cases: list[Case], with_elements: bool = False) -> Arrays:
+    results = [
+        answers(model, case.spectrum, case.elements if with_elements else None) for case in cases
+    ]
+    fractions = np.concatenate([case.fractions for case in cases])
+    return {
+        name: np.concatenate([r[name] for r in results]) for name in NUMBERS if name in results[0]
+    } | {
+        "group": np.concatenate([[case.group] * len(case.fractions) for case in cases]),
+        "fractions": fractions,
+        "truth": fractions @ np.arange(3),
+    }
+
+
+def overall_rmse(model: Model, cases: list[Case], with_elements: bool = False) -> float:
+    result = answer_all(model, cases, with_elements)
+    return rmse(result["oxidation_state"], result["truth"])

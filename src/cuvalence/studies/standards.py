@@ -1,0 +1,79 @@
+"""Both models on the sample sheet's spectra, as in the paper's experimental sections."""
+
+import numpy as np
+
+from cuvalence.models import Forest, FractionModel
+from cuvalence.models.correction import Correction, ternary_fractions
+from cuvalence.paper.samples import spectrum_of, standard_sets
+from cuvalence.prepare.source import make_source
+from cuvalence.storage import Arrays
+from cuvalence.studies.cases import answers, mixtures_of
+
+SHIFTS = np.round(np.arange(-2, 2.01, 0.1), 1)  # eV
+WINDOWS = np.array([0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 5.0])  # eV
+SERIES = np.linspace(0, 2, 41)
+STATE = "oxidation_state"
+
+
+def scans(forest: Forest, default: FractionModel, samples: Arrays) -> Arrays:
+    """Each sample's prepared edge and trees on the paper's axis, then smoothing and shift scans."""
+    spectra = [spectrum_of(samples, row) for row in range(len(samples["state"]))]
+    prepared = np.concatenate(
+        [
+            make_source(s, forest.grid, shift).prepared()[1].values
+            for s, shift in zip(spectra, samples["shift"], strict=True)
+        ]
+    )
+    by_shift = {
+        name: np.array(
+            [[answers(model, s, shift=shift)[STATE][0] for shift in SHIFTS] for s in spectra]
+        )
+        for name, model in (("forest_by_shift", forest), ("default_by_shift", default))
+    }
+    return by_shift | {
+        "prepared": prepared,
+        "trees": forest.estimate(prepared)["trees"],
+        "shift": SHIFTS,
+        "window": WINDOWS,
+        "by_window": np.column_stack(
+            [forest.estimate(prepared, window)[STATE] for window in WINDOWS]
+        ),
+    }
+
+
+def mixture_series(
+    forest: Forest, default: FractionModel, samples: Arrays, stand_ins: Arrays
+) -> Arrays:
+    """From Cu through Cu2O to CuO: the simulated standards first, then each measured set."""
+    fractions = np.clip(1 - np.abs(SERIES[:, None] - np.arange(3)), 0, 1)
+    sets = {"simulated": (stand_ins, standard_sets(stand_ins)["simulated"])}
+    sets |= {name: (samples, rows) for name, rows in standard_sets(samples).items()}
+    series = [mixtures_of(table, rows, fractions, shifted=True) for table, rows in sets.values()]
+    results = {
+        "forest": [answers(forest, s) for s in series],
+        "default": [answers(default, s) for s in series],
+    }
+    wanted = {"forest": (STATE, "median", "mode", "std"), "default": (STATE, "low", "high")}
+    return {"name": np.array(list(sets)), "truth": SERIES} | {
+        f"{model}_{field}": np.array([result[field] for result in results[model]])
+        for model, fields in wanted.items()
+        for field in fields
+    }
+
+
+def correction(forest: Forest, default: FractionModel, samples: Arrays) -> Arrays:
+    """Fitted on mixtures of the last set of standards (XAS) and tested on the first (EELS)."""
+    sets = list(standard_sets(samples).items())
+    (fit_name, fit_rows), (test_name, test_rows) = sets[-1], sets[0]
+    pure = mixtures_of(samples, fit_rows, np.eye(3), shifted=True)
+    fitted = Correction.fit(forest, make_source(pure, forest.grid).prepared()[1].values)
+    fractions = ternary_fractions(10)
+    mixed = [mixtures_of(samples, rows, fractions, shifted=True) for rows in (fit_rows, test_rows)]
+    estimates = [answers(forest, spectrum) for spectrum in mixed]
+    return {
+        "name": np.array([fit_name, test_name]),
+        "truth": fractions @ np.arange(3),
+        "forest": np.array([estimate[STATE] for estimate in estimates]),
+        "corrected": np.array([fitted(estimate) for estimate in estimates]),
+        "default": np.array([answers(default, spectrum)[STATE] for spectrum in mixed]),
+    }

@@ -1,0 +1,61 @@
+from pathlib import Path
+
+from cuvalence import storage, wiring
+from cuvalence.simulate.corpus import shards
+
+ENVIRONMENT = workflow.source_path("../../envs/cuvalence.yaml")
+CAPTIONS = Path(workflow.basedir, "workflow", "report", "figures")
+FIGURES = sorted(caption.stem for caption in CAPTIONS.glob("*.rst"))
+SHARDS = shards(config["corpus"])
+DOWNLOADS = (
+    ["results/stages/materials_project.h5"] if config["materials_project"]["enabled"] else []
+)
+PLANNING = {key: config["feff"][key] for key in ("preset", "batch_size", "quotas", "max_sites")}
+
+
+wildcard_constraints:
+    batch=r"\d+",
+    study=r"\w+",
+    figure=r"\w+",
+
+
+def structure_files(wildcards):
+    from cuvalence.simulate.structures import structure_files
+
+    return structure_files(config["structures"])
+
+
+def feff_batches(wildcards):
+    batches = storage.read(checkpoints.plan.get().output[0], "plan")["batch"]
+    return expand("results/feff/batch-{batch}.h5", batch=sorted(set(batches.tolist())))
+
+
+def feff_minutes(wildcards, attempt):
+    return attempt * (24 * 60 if config["feff"]["preset"] == "paper" else 60)
+
+
+def sample_files(wildcards):
+    measured = config["measured"]
+    if measured["source"] is None:
+        return "results/stages/stand_ins.h5"
+    from cuvalence.paper.samples import local_files
+
+    return [measured["samples"], *local_files(measured)]
+
+
+def study(wildcards):
+    from cuvalence.studies import STUDIES
+
+    return STUDIES[wildcards.study]
+
+
+def figure(wildcards):
+    from cuvalence.plots.figures import FIGURES
+
+    return FIGURES[wildcards.figure]
+
+
+def metrics_function():
+    from cuvalence.report.metrics import collect
+
+    return collect

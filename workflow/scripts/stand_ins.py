@@ -1,0 +1,7 @@
+from cuvalence import storage
+from cuvalence.paper import samples
+from cuvalence.wiring import log_to
+
+log_to(snakemake.log[0])
+table = samples.simulated(storage.read(snakemake.input[0], "aligned").arrays)
+storage.write(snakemake.output[0], "samples", table, {}, samples.UNITS)

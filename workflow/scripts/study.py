@@ -1,0 +1,7 @@
+from cuvalence import storage
+from cuvalence.studies import STUDIES, UNITS
+from cuvalence.wiring import call, log_to
+
+log_to(snakemake.log[0])
+arrays = call(STUDIES[snakemake.wildcards.study], snakemake)
+storage.write(snakemake.output[0], "study", arrays, snakemake.params.settings, UNITS)
