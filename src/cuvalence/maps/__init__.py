@@ -1,0 +1,1 @@
+"""Spectrum images, line scans and STXM stacks, from raw counts to maps on disk."""

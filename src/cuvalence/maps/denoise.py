@@ -1,0 +1,83 @@
+"""How far to average neighbouring pixels, and which pixels hold no Cu of their own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cuvalence.prepare.edge import Edge
+
+JUMP_WINDOW = (928.5, 940.0)  # eV; every Cu phase is well above its background here
+JUMP_ERROR = 0.6  # of the noise per eV, mostly from extrapolating the background
+ENOUGH_SIGNAL = 15.0  # jump over noise per eV; with less, noise dominates the error
+WIDEST = 15  # pixels
+FAULTY = 10.0  # times the noise or level of its neighbours
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Each pixel on its own, as maps."""
+
+    jump: np.ndarray
+    noise: np.ndarray
+    level: np.ndarray
+
+
+def survey_rows(edge: Edge) -> np.ndarray:
+    """The fields of `Survey` as columns."""
+    energy = edge.layout.grid.centres
+    window = ((energy > JUMP_WINDOW[0]) & (energy < JUMP_WINDOW[1])).astype(np.float32)
+    return np.column_stack(
+        [edge.values @ (window / window.sum()), edge.noise, np.abs(edge.background.level)]
+    )
+
+
+def box_mean(values: np.ndarray, weights: np.ndarray, width: int) -> np.ndarray:
+    """The mean of the pixels with weight 1 in a square about each pixel; any further axis is kept."""
+    from scipy.ndimage import uniform_filter
+
+    weights = weights.astype(np.float32).reshape(weights.shape + (1,) * (values.ndim - 2))
+    total, count = (
+        uniform_filter(a, width, mode="constant", axes=(0, 1)) for a in (values * weights, weights)
+    )
+    return total / np.maximum(count, 0.5 / width**2)
+
+
+def choose_width(survey: Survey, valid: np.ndarray) -> int:
+    """The narrowest odd box in which a typical Cu pixel has enough signal."""
+    dimensions = sum(size > 1 for size in valid.shape)
+    jump, noise = survey.jump, survey.noise
+    for trial in (1, 3, 7, WIDEST):
+        if trial > 1:
+            sound = valid & ~faulty(survey)
+            jump, noise = (box_mean(a, sound, trial) for a in (survey.jump, survey.noise))
+        ratio = (jump / np.maximum(noise, 1e-30))[valid]
+        has_copper = ratio * trial ** (dimensions / 2) > 6 * JUMP_ERROR
+        typical = np.median(ratio[has_copper]) if has_copper.sum() > trial**dimensions else 0
+        # Near the threshold only lucky pixels pass, which flatters the median; then average more.
+        if typical * trial ** (dimensions / 2) > 12 * JUMP_ERROR or (typical and trial == WIDEST):
+            width = np.ceil((ENOUGH_SIGNAL / typical) ** (2 / max(dimensions, 1)))
+            return min(int(width) | 1, WIDEST)
+    return 1
+
+
+def faulty(survey: Survey) -> np.ndarray:
+    """Pixels so unlike their neighbours that they must not be averaged into them."""
+    from scipy.ndimage import maximum_filter
+
+    ring = np.ones((3, 3), bool)
+    ring[1, 1] = False
+    result = np.zeros(survey.jump.shape, bool)
+    for values in (survey.noise, survey.level + np.abs(survey.jump) + survey.noise):
+        result |= values > FAULTY * maximum_filter(values, footprint=ring, mode="constant") + 1e-30
+    return result
+
+
+def borrowed(survey: Survey, valid: np.ndarray, width: int) -> np.ndarray:
+    """Pixels whose averaged edge comes from their neighbours, as in the vacuum beside a particle."""
+    from scipy.ndimage import maximum_filter
+
+    error = JUMP_ERROR * survey.noise
+    averaged = box_mean(survey.jump, valid, width)
+    is_inside = averaged > 0.55 * maximum_filter(averaged, width + 2)
+    agrees = survey.jump > averaged - 3.5 * error
+    return ~((survey.jump > 3.5 * error) | (is_inside & agrees))

@@ -1,0 +1,176 @@
+"""From a spectrum image to maps of state, interval, fractions, signal and status."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from cuvalence.elements import parse_elements
+from cuvalence.errors import InputError
+from cuvalence.maps import denoise
+from cuvalence.maps.cube import Cube, binned_cube, is_transmission, to_optical_density
+from cuvalence.models import FractionModel, Model, shipped_model
+from cuvalence.models.fractions import GRID
+from cuvalence.parallel import map_in_threads
+from cuvalence.prediction import assemble, assess, axis_in_doubt, chunks, joined, mean_axis_error
+from cuvalence.prepare import notes
+from cuvalence.prepare.axis import UnusableAxis
+from cuvalence.prepare.edge import Edge, extract
+from cuvalence.progress import with_progress
+from cuvalence.result import NUMBERS, Prediction
+from cuvalence.spectrum import SeriesAxis, Spectrum
+from cuvalence.status import Status
+from cuvalence.storage import Arrays
+
+MAX_PIXELS = 4096 * 4096
+MAX_WIDTH = 99
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Maps:
+    prediction: Prediction
+    axes: tuple[SeriesAxis, ...]
+    width: int  # pixels averaged along each axis
+    energy: np.ndarray
+    state_spectra: np.ndarray  # the mean edge of the pixels that each state dominates
+    zero_loss: np.ndarray | None  # eV
+
+
+def map_spectrum(
+    spectrum: Spectrum,
+    elements: str | Iterable[str] | None = None,
+    *,
+    model: Model | None = None,
+    shift: float = 0.0,
+    average: int | None = None,
+) -> Maps:
+    """Map a line scan or spectrum image, which may be lazy.
+
+    Each pixel is averaged with a box of `average` pixels about it; by default, with as few as the
+    noise allows. The maps keep the shape of the input.
+    """
+    shape, symbols, model = (
+        spectrum.intensity.shape[:-1],
+        parse_elements(elements),
+        model or shipped_model(),
+    )
+    if not isinstance(model, FractionModel):
+        raise InputError("the forest gives no fractions to map; use a fraction model")
+    if len(shape) not in (1, 2) or spectrum.count < 2:
+        raise InputError(
+            f"holds spectra of shape {shape}, not a line or an image; use `cuvalence predict`"
+        )
+    if spectrum.count > MAX_PIXELS:
+        raise InputError(f"more than {MAX_PIXELS:,} pixels; crop or bin it")
+    if average is not None and (average % 2 == 0 or not 1 <= average <= MAX_WIDTH):
+        raise InputError(
+            f"cannot average over {average} pixels; give an odd number from 1 to {MAX_WIDTH}"
+        )
+    try:
+        with binned_cube(spectrum, model.grid, shift) as cube:
+            done = list(spectrum.notes)
+            if is_transmission(cube):
+                cube, note = to_optical_density(cube)
+                done.append(note)
+            arrays, width, state_spectra, tally = _answer(cube, model, symbols, average)
+    except UnusableAxis as refusal:
+        raise InputError(f"{refusal.status.text}: {refusal}") from None
+    box = " × ".join([str(width)] * len(shape))
+    done += [
+        *notes.describe(tally),
+        f"averaged over {box} pixels" if width > 1 else "pixels not averaged",
+    ]
+    error = mean_axis_error(model, cube.mean) if axis_in_doubt(arrays["code"]) else None
+    axes = spectrum.axes or tuple(SeriesAxis("", np.arange(size, dtype=float)) for size in shape)
+    zero_loss = None if cube.zero_loss is None else cube.zero_loss.reshape(shape)
+    return Maps(
+        assemble(arrays, shape, done, error, shift),
+        axes,
+        width,
+        GRID.centres,
+        state_spectra,
+        zero_loss,
+    )
+
+
+def _answer(
+    cube: Cube, model: FractionModel, elements: frozenset[str] | None, width: int | None
+) -> tuple[Arrays, int, np.ndarray, notes.Tally]:
+    valid, no_copper = cube.valid, np.zeros(cube.valid.shape, bool)
+    if width != 1:
+        surveyed = [
+            _each_chunk(cube, cube.values[rows], lambda edge, _: denoise.survey_rows(edge))
+            for rows in cube.bands()
+        ]
+        survey = denoise.Survey(
+            *np.concatenate([r for band in surveyed for r in band]).T.reshape(3, *valid.shape)
+        )
+        del surveyed
+        width = width or denoise.choose_width(survey, valid)
+        if width > 1:
+            valid = valid & ~denoise.faulty(survey)
+            no_copper = denoise.borrowed(survey, valid, width)
+
+    arrays = {name: np.empty(valid.shape, np.float32) for name in (*NUMBERS, "signal")}
+    arrays["code"] = np.empty(valid.shape, np.int8)
+    sums, tallies = np.zeros((3, 1 + len(GRID.centres))), [cube.tally]
+    for rows in with_progress(cube.bands(), "mapping"):
+        missing, masked = ~valid[rows].ravel(), no_copper[rows].ravel()
+
+        def answer(
+            edge: Edge, part: slice, missing: np.ndarray = missing, masked: np.ndarray = masked
+        ) -> tuple[Arrays, np.ndarray, notes.Tally]:
+            found = assess(model, edge, missing[part], elements)
+            found["code"][masked[part] & ~missing[part]] = Status.NO_EDGE
+            return found, _sums_by_state(found, edge), notes.tally_backgrounds(edge)
+
+        found, state_sums, counts = zip(
+            *_each_chunk(cube, _averaged(cube, valid, rows, width), answer), strict=True
+        )
+        for name, values in joined(found).items():
+            arrays[name][rows].flat = values
+        sums += np.sum(state_sums, axis=0)
+        tallies += counts
+    if cube.scale != 1:
+        arrays["signal"] = arrays["signal"].astype(float) * cube.scale
+    with np.errstate(invalid="ignore"):
+        state_spectra = sums[:, 1:] / sums[:, :1] * cube.scale
+    return (
+        {name: values.ravel() for name, values in arrays.items()},
+        width,
+        state_spectra,
+        notes.total(tallies),
+    )
+
+
+def _averaged(cube: Cube, valid: np.ndarray, rows: slice, width: int) -> np.ndarray:
+    if width == 1:
+        return cube.values[rows]
+    start = max(rows.start - width // 2, 0)
+    with_halo = slice(start, rows.stop + width // 2)
+    parts = np.array_split(cube.values[with_halo], 4, axis=2)
+    averaged = map_in_threads(lambda part: denoise.box_mean(part, valid[with_halo], width), parts)
+    return np.concatenate(averaged, axis=2)[rows.start - start : rows.stop - start]
+
+
+def _each_chunk(
+    cube: Cube, band: np.ndarray, function: Callable[[Edge, slice], Result]
+) -> list[Result]:
+    pixels = band.reshape(-1, band.shape[2])
+
+    def run(part: slice) -> Result:
+        binned, kernel = np.split(pixels[part], [cube.bins], axis=1)
+        return function(extract(cube.layout, binned, kernel if kernel.size else None), part)
+
+    return map_in_threads(run, chunks(len(pixels)))
+
+
+def _sums_by_state(found: Arrays, edge: Edge) -> np.ndarray:
+    """For each state, the count of the pixels that it dominates, then the sum of their edges."""
+    dominant = np.argmax([found["cu0"], found["cu1"], found["cu2"]], axis=0)
+    members = ((dominant == np.arange(3)[:, None]) & (found["code"] == Status.OK)).astype(
+        np.float32
+    )
+    return np.column_stack([members.sum(axis=1), members @ edge.values])
