@@ -54,7 +54,7 @@ model:
   leave_out: [] # formulas to keep out altogether
 
   specimens:
-    common_share: 0.6 # most measured samples are among the few dozen common phases
+    common_share: [0.9, 0.55, 0.6] # by state; nearly all measured Cu(0) is Cu or a common alloy
     oxide_series: 0.35 # Cu, Cu2O and CuO are what redox experiments turn into each other
     mixed_series: 0.7 # so they are often mixed
     mixed_others: 0.3 # other compounds are mostly measured as they were made
@@ -73,11 +73,13 @@ model:
       cuprous_other: [932.0, 934.6] # the band gap delays the edge, and FEFF underestimates it
       cuprous_with_holes: [930.4, 932.0] # holes in the valence band absorb first
       cupric: [929.3, 931.1] # ionic salts lie below, covalent cuprates above
-    continuum_gap: [0.0, 3.0] # in insulators, higher bands lie further above the exciton
+    continuum_gap: [0.0, 4.5] # in insulators, higher bands lie further above the exciton
     energy_stretch: 0.06 # deviation; errors of lattice constant and self-energy scale the axis
-    fine_structure: [0.55, 1.1] # vibration, disorder and small particles damp it
-    core_hole_pull: [-0.3, 1.0] # FEFF ran without a hole; one draws weight to the threshold
-    ripple: 0.06 # deviation; muffin-tin potentials and small clusters misplace weight
+    fine_structure: [0.35, 1.0] # vibration, disorder and small particles damp it
+    core_hole_pull: [-0.15, 0.4] # log gain; FEFF ran without a hole, which strengthens the threshold
+    core_hole_drain: [0.15, 0.75] # log loss; that weight comes from the next few eV
+    vacancy_peak: [-0.5, 0.5] # L3 steps, 0 if negative; Cu vacancies dope chalcogenides with holes
+    ripple: [0.035, 0.06] # deviation for common phases and others; muffin tins misplace weight
     l2_weight: [0.35, 0.62] # 0.485 by cross section; the branching ratio and detectors vary
     spin_orbit_split: [19.6, 20.1] # 19.8 by photoemission, 19.97 by FEFF
     white_line_area: 12.0 # eV x L3 step for one d hole; 0 keeps FEFF's own line
@@ -98,6 +100,6 @@ model:
     thick_share: 0.5 # EELS that is not deconvolved
     thickness: [0.0, 1.2] # mean free paths
     saturated_share: 0.5 # fluorescence, and deep electron yield
-    saturation: [0.0, 0.3] # Cu's share of the absorption, per L3 step
-    latest_start: 929.5 # scans that begin at the foot of the edge
+    saturation: [0.02, 1.0] # Cu's share of the absorption, per L3 step
+    latest_start: 930.4 # scans that begin at the foot of the edge
     earliest_stop: 957.0 # or end just past L2

@@ -1,9 +1,10 @@
-# For `snakemake --software-deployment-method conda`, which finds the cuvalence package through
-# PYTHONPATH. New FEFF runs need Lightshow as well; see docs/workflow.md.
+# For `snakemake --software-deployment-method conda` in a checkout. Paths are relative to
+# .snakemake/conda, where Snakemake copies this file. New FEFF runs also need Lightshow.
 channels:
   - conda-forge
 dependencies:
   - python=3.11
   - pip
   - pip:
-      - -r requirements.txt
+      - -r ../../envs/requirements.txt
+      - ../..

@@ -41,8 +41,8 @@ def as_spectrum(data: Any, intensity: Any = None) -> Spectrum:
 
 
 def _numbers(name: str, values: Any) -> np.ndarray:
-    if hasattr(values, "mask") and isinstance(values, np.ma.MaskedArray):
-        return values.astype(float).filled(np.nan)
+    if isinstance(values, np.ndarray) and hasattr(values, "mask"):
+        return np.where(values.mask, np.nan, values)
     try:
         array = np.asarray(values)
         return (

@@ -1,6 +1,7 @@
 """From spectra to answers."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any
 
@@ -22,9 +23,9 @@ from cuvalence.status import TEXTS, Status
 from cuvalence.storage import Arrays, PathLike
 
 CHUNK = 1024  # spectra; their working arrays stay in the processor's cache
-TRIAL_SHIFTS = np.arange(-24.0, 25.0, 2.0)  # eV
+TRIAL_SHIFTS = np.arange(-24.0, 25.0, 1.5)  # eV
 TYPICAL_OFFSET = 0.75  # eV; midway through the offsets between laboratories
-SMALLEST_AXIS_ERROR = 2.5  # eV
+SMALLEST_AXIS_ERROR, AGREEMENT = 2.5, 1.0  # eV
 
 
 def predict(
@@ -92,7 +93,7 @@ def predict(
         estimate = joined([chosen.estimate(fine.prepared(part)[1].values) for part in parts])
         no_fractions = {name: np.full(spectrum.count, np.nan) for name in ("cu0", "cu1", "cu2")}
         arrays |= estimate | no_fractions
-    error = axis_error(judge, spectrum, shift, arrays["code"])
+    error = mark_axis_error(judge, spectrum, shift, arrays["code"])
     return assemble(arrays, shape, [*done, *notes.describe(tally)], error, shift)
 
 
@@ -129,16 +130,32 @@ def axis_in_doubt(codes: np.ndarray) -> bool:
     )
 
 
-def axis_error(
+def mark_axis_error(
     model: FractionModel, spectrum: Spectrum, shift: float, codes: np.ndarray
 ) -> float | None:
-    """How many eV too high the axis lies, if moving it explains spectra that were turned down."""
+    """How many eV too high the axis lies, marking the refused spectra that this explains."""
     if not axis_in_doubt(codes):
         return None
     turned_down = np.flatnonzero((codes == Status.UNEXPLAINED) | (codes == Status.NO_EDGE))
-    sample = turned_down[:: max(1, len(turned_down) // 256)]
-    rows = np.reshape(spectrum.intensity, (spectrum.count, -1))[sample]
-    return mean_axis_error(model, Spectrum(spectrum.energy + shift, rows.mean(axis=0, dtype=float)))
+    rows = np.reshape(spectrum.intensity, (spectrum.count, -1))[
+        turned_down[:: 1 + len(turned_down) // 256]
+    ]
+    total = (
+        np.nan_to_num(rows.astype(float), posinf=0, neginf=0).sum(axis=0)
+        if len(rows) > 1
+        else rows[0]
+    )
+    as_prepared = shift - make_source(spectrum, model.grid, shift).layout.zero_loss
+    error = mean_axis_error(model, Spectrum(spectrum.energy + as_prepared, total))
+    if error is not None:
+        with suppress(UnusableAxis):
+            moved = make_source(spectrum, model.grid, shift - error)
+            edges = (moved.prepared(part)[1] for part in chunks(spectrum.count))
+            explained = (
+                np.concatenate([model.verdict(e, spectrum_features(e)) for e in edges]) == Status.OK
+            )
+            codes[turned_down[explained[turned_down]]] = Status.AXIS_OFF
+    return error
 
 
 def mean_axis_error(model: FractionModel, mean: Spectrum) -> float | None:
@@ -153,7 +170,9 @@ def mean_axis_error(model: FractionModel, mean: Spectrum) -> float | None:
             offset = float(model.estimate(features, element_features(None))["energy_offset"][0])
             fits.append((abs(offset - TYPICAL_OFFSET), trial + offset - TYPICAL_OFFSET))
     error = min(fits)[1] if fits else 0.0
-    return float(error) if abs(error) >= SMALLEST_AXIS_ERROR else None
+    # A true edge fits over a range of shifts, all pointing to one place.
+    agreeing = sum(abs(other - error) < AGREEMENT for _, other in fits)
+    return float(error) if abs(error) >= SMALLEST_AXIS_ERROR and agreeing > 1 else None
 
 
 def assemble(
@@ -162,9 +181,6 @@ def assemble(
     """Blank the numbers of refused spectra, name the causes and restore the input's shape."""
     code, texts, done = arrays.pop("code"), TEXTS.copy(), list(done)
     if error is not None:
-        code[
-            code == Status.UNEXPLAINED if (code == Status.OK).any() else code != Status.NO_DATA
-        ] = Status.AXIS_OFF
         texts[Status.AXIS_OFF] = (
             f"energy axis is off by about {error:+.1f} eV; try --shift {shift - error:.1f}"
         )

@@ -3,7 +3,7 @@ from pathlib import Path
 from cuvalence import storage, wiring
 from cuvalence.simulate.corpus import shards
 
-ENVIRONMENT = workflow.source_path("../../envs/cuvalence.yaml")
+ENVIRONMENT = "../../envs/cuvalence.yaml"
 CAPTIONS = Path(workflow.basedir, "workflow", "report", "figures")
 FIGURES = sorted(caption.stem for caption in CAPTIONS.glob("*.rst"))
 SHARDS = shards(config["corpus"])

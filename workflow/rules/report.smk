@@ -61,7 +61,11 @@ rule figure:
     input:
         unpack(lambda wildcards: wiring.inputs_of(figure(wildcards), config)),
     output:
-        pdf=report("results/figures/{figure}.pdf", caption="../report/figures/{figure}.rst", category="Figures"),
+        pdf=report(
+            "results/figures/{figure}.pdf",
+            caption="../report/figures/{figure}.rst",
+            category="Figures",
+        ),
         png="results/figures/png/{figure}.png",
     log:
         "logs/figures/{figure}.log",

@@ -120,7 +120,7 @@ properties:
         type: object
         additionalProperties: false
         properties:
-          common_share: {$ref: '#/$defs/share'}
+          common_share: {$ref: '#/$defs/three_shares'}
           oxide_series: {$ref: '#/$defs/share'}
           mixed_series: {$ref: '#/$defs/share'}
           mixed_others: {$ref: '#/$defs/share'}
@@ -151,7 +151,9 @@ properties:
           energy_stretch: {$ref: '#/$defs/amount'}
           fine_structure: {$ref: '#/$defs/range'}
           core_hole_pull: {$ref: '#/$defs/range'}
-          ripple: {$ref: '#/$defs/amount'}
+          core_hole_drain: {$ref: '#/$defs/range'}
+          vacancy_peak: {$ref: '#/$defs/range'}
+          ripple: {$ref: '#/$defs/range'}
           l2_weight: {$ref: '#/$defs/range'}
           spin_orbit_split: {$ref: '#/$defs/range'}
           white_line_area: {$ref: '#/$defs/amount'}
@@ -159,8 +161,9 @@ properties:
           white_line_width: {$ref: '#/$defs/range'}
           white_line_gap: {$ref: '#/$defs/range'}
           continuum_kept: {$ref: '#/$defs/range'}
-        required: [onset, continuum_gap, energy_stretch, fine_structure, core_hole_pull, ripple, l2_weight,
-          spin_orbit_split, white_line_area, white_line_spread, white_line_width, white_line_gap, continuum_kept]
+        required: [onset, continuum_gap, energy_stretch, fine_structure, core_hole_pull, core_hole_drain,
+          vacancy_peak, ripple, l2_weight, spin_orbit_split, white_line_area, white_line_spread, white_line_width,
+          white_line_gap, continuum_kept]
       instrument:
         type: object
         additionalProperties: false

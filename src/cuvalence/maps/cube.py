@@ -96,7 +96,8 @@ def _band_height(spectrum: Spectrum) -> int:
 def _fill(spectrum: Spectrum, grid: Grid, shift: float, scratch: h5py.File) -> Cube:
     shape = len(spectrum.intensity), spectrum.count // len(spectrum.intensity)
     valid, zero_loss = np.zeros(shape, bool), np.zeros(shape, np.float32)
-    total, tallies = np.zeros(len(spectrum.energy)), []
+    total = np.zeros(len(spectrum.energy))
+    tallies: list[notes.Tally] = []
     source: Source | None = None
     for rows in with_progress(row_bands(shape[0], _band_height(spectrum)), "reading"):
         band = _band(spectrum, rows)
@@ -116,9 +117,9 @@ def _fill(spectrum: Spectrum, grid: Grid, shift: float, scratch: h5py.File) -> C
             np.hstack([p.values, p.scattering.kernel]) if p.scattering else p.values for p in parts
         ]
         values[rows] = np.concatenate(rows_of).reshape(-1, *size[1:])
-        valid[rows].flat = ~np.concatenate([part.no_data for part in parts])
+        valid[rows].flat[:] = ~np.concatenate([part.no_data for part in parts])
         if band.low_loss:
-            zero_loss[rows].flat = np.concatenate(
+            zero_loss[rows].flat[:] = np.concatenate(
                 [p.scattering.offset for p in parts if p.scattering]
             )
         sample = source.rows[:: 1 + spectrum.count // 4096]

@@ -60,9 +60,9 @@ def _write_tiff(path: Path, image: np.ndarray, axes: Sequence[SeriesAxis]) -> No
 
     units = axes[-1].units.replace("µ", "u").replace("μ", "u").replace("Å", "angstrom")
     units = units if units.isascii() and units.isalnum() else "pixel"
-    resolution = tuple(1 / abs(axis.step) for axis in (axes[-1], axes[0]))
+    resolution = 1 / abs(axes[-1].step), 1 / abs(axes[0].step)
     if units == "m":  # pixels per metre overflow TIFF's fractions
-        units, resolution = "nm", tuple(value / 1e9 for value in resolution)
+        units, resolution = "nm", (resolution[0] / 1e9, resolution[1] / 1e9)
     pixels = np.atleast_2d(image).astype(np.float32)
     tifffile.imwrite(path, pixels, imagej=True, resolution=resolution, metadata={"unit": units})
 

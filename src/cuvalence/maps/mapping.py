@@ -83,6 +83,9 @@ def map_spectrum(
         f"averaged over {box} pixels" if width > 1 else "pixels not averaged",
     ]
     error = mean_axis_error(model, cube.mean) if axis_in_doubt(arrays["code"]) else None
+    if error is not None:
+        arrays["code"][arrays["code"] == Status.UNEXPLAINED] = Status.AXIS_OFF
+        done.append(f"the mean spectrum fits Cu with --shift {shift - error:.1f}")
     axes = spectrum.axes or tuple(SeriesAxis("", np.arange(size, dtype=float)) for size in shape)
     zero_loss = None if cube.zero_loss is None else cube.zero_loss.reshape(shape)
     return Maps(
@@ -130,7 +133,7 @@ def _answer(
             *_each_chunk(cube, _averaged(cube, valid, rows, width), answer), strict=True
         )
         for name, values in joined(found).items():
-            arrays[name][rows].flat = values
+            arrays[name][rows].flat[:] = values
         sums += np.sum(state_sums, axis=0)
         tallies += counts
     if cube.scale != 1:

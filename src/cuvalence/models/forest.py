@@ -98,11 +98,11 @@ class Forest:
         if features.shape[1:] != self.arrays["importance"].shape:
             raise ValueError(f"the forest takes {len(self.arrays['importance'])} features")
         inputs = np.ascontiguousarray(features, np.float32)
-        values = np.empty((len(self._trees), len(inputs)))
+        values = np.empty((len(self.compiled_trees), len(inputs)))
 
         def fill(indices: np.ndarray) -> None:
             for index in indices:
-                tree, leaf_values = self._trees[index]
+                tree, leaf_values = self.compiled_trees[index]
                 leaf_values.take(tree.apply(inputs), out=values[index], mode="clip")
 
         map_in_threads(fill, np.array_split(np.arange(len(values)), 1 if len(inputs) < 64 else 16))
@@ -116,7 +116,7 @@ class Forest:
         return summarise(self.tree_values(cumulative(smooth(spectra, smoothing))))
 
     @cached_property
-    def _trees(self) -> list[tuple[Any, np.ndarray]]:
+    def compiled_trees(self) -> list[tuple[Any, np.ndarray]]:
         from sklearn.tree._tree import NODE_DTYPE, Tree
 
         trees, bounds = [], self.arrays["first_node"]

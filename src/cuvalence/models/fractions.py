@@ -23,7 +23,7 @@ LOGITS, BOUNDS, OFFSET = slice(0, 3), slice(3, 5), 5
 ELEMENT_FEATURES = 1 + len(GROUPS)
 VERDICTS = np.array([Status.OK, Status.NO_EDGE, Status.UNEXPLAINED], np.int8)  # the judge's classes
 
-WEAKEST_SIGNIFICANCE = 8.0  # pure noise passes about once in ten million spectra
+WEAKEST_SIGNIFICANCE = 10.0  # standard deviations; the noise's own estimate is noisy too
 LEAST_BELIEF = 0.1  # in a Cu mixture; measured spectra are stranger than any simulated one
 UNLISTED_ELEMENTS = {"H", "C", "O"}  # too common to rule a material out
 
@@ -53,7 +53,7 @@ class FractionModel:
     estimator: Network
     judge: Network
     margins: np.ndarray  # added to each side of the interval: without, and with, elements
-    library: Arrays  # name, elements and spectrum of each simulated material
+    library: Arrays  # name, elements and spectrum of each material, the most common first
 
     def estimate(self, features: np.ndarray, element_rows: np.ndarray) -> Arrays:
         """`element_rows` is one row of `element_features` for all spectra, or one for each."""

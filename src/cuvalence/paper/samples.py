@@ -23,7 +23,7 @@ UNITS = {"energy": "eV", "shift": "eV", "intensity": "as saved"}
 LARGEST_DOWNLOAD = 50_000_000  # bytes
 STAND_IN_BLUR = 0.8  # eV FWHM; makes the second set of simulated standards differ from the first
 
-Row = Mapping[str, str]
+Row = dict[str, str]
 
 
 def read_sheet(path: PathLike) -> list[Row]:

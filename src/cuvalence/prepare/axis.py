@@ -9,7 +9,7 @@ from cuvalence.status import Status
 
 L3_ENERGY = 933.0  # eV, like all energies here
 L3_REGION = (929.0, 938.0)
-REQUIRED_RANGE = (929.5, 957.0)  # the foot of L3 to beyond L2
+REQUIRED_RANGE = (930.5, 957.0)  # the foot of L3 to beyond L2
 USED_RANGE = (886.0, 972.0)
 COARSEST_STEP = 1.5
 WIDEST_GAP_IN_L3 = 2.1

@@ -10,7 +10,7 @@ from cuvalence.prepare.channels import Layout
 
 QUIET_REGIONS = ((924.0, 927.0), (938.0, 948.0), (956.5, 970.0))  # eV; no sharp Cu features
 NOISE_LAG = 0.6  # eV; a detector's blur correlates closer channels
-EDGE_START = 930.0  # eV
+EDGE_START, CONTINUUM_START = 930.0, 938.0  # eV
 DETECTION_BIN = 2.0  # eV
 
 
@@ -51,7 +51,7 @@ def extract(layout: Layout, binned: np.ndarray, kernel: np.ndarray | None = None
     relief[:, covered], tilt = without_line(energy, values[:, covered])
     contrast = np.sqrt(np.einsum("ij,ij->i", relief, relief) / np.float32(len(energy)))
     noise = np.maximum(noise, 1e-5 * np.abs(background.level) + 1e-18)  # float32's rounding
-    significance = _significance(relief[:, covered], noise, grid.step)
+    significance = _significance(relief[:, covered], noise, grid.step) * _is_filled(energy, raw)
     return Edge(layout, values, background, signal, noise, tilt, relief, contrast, significance)
 
 
@@ -76,6 +76,13 @@ def _noise(energy: np.ndarray, values: np.ndarray, step: float, channel: float) 
     kept = 1 - 0.68 * min(channel / (size * step), 1) ** 1.3
     variance = np.einsum("ij,ij->i", curvature, curvature) / np.float32(6 * len(first) * kept)
     return np.sqrt(variance * np.float32(size * step))
+
+
+def _is_filled(energy: np.ndarray, raw: np.ndarray) -> np.ndarray:
+    """False for stray counts in vacuum, which are too sparse for their noise to be estimated."""
+    continuum = np.abs(raw[:, np.searchsorted(energy, CONTINUUM_START) :])
+    filled = continuum > 1e-4 * continuum.max(axis=1, keepdims=True)
+    return filled.sum(axis=1) > 0.8 * continuum.shape[1]
 
 
 def _significance(relief: np.ndarray, noise: np.ndarray, step: float) -> np.ndarray:

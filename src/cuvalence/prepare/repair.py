@@ -44,19 +44,23 @@ def remove_spikes(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
     if suspects.size == 0:
         return np.zeros(len(rows), int)
     # The median is dearer than the mean, but large spikes cannot inflate it and hide small ones.
-    sigma[suspects] = np.maximum(np.median(curvature[suspects], axis=1) / 1.65, sigma[suspects] / 4)
-    row, channel = np.nonzero(curvature[suspects] > SPIKE_SIGMAS * sigma[suspects, None])
-    row = suspects[row]
-    # A spike in the first or last channel bends only its inner neighbour.
-    at_end = (channel == 0) | (channel == len(energy) - 3)
-    ends = np.where(channel[at_end] == 0, 0, len(energy) - 1)
-    row, channel = np.append(row, row[at_end]), np.append(channel + 1, ends)
+    curvature = curvature[suspects]
+    middle = curvature.shape[1] // 2
+    typical = np.partition(curvature, middle, axis=1)[:, middle] / 1.65
+    # Among mostly empty channels, single counts are the signal.
+    one_count = np.where(curvature > 0, curvature, np.inf).min(axis=1)
+    sigma[suspects] = np.maximum.reduce([typical, one_count, sigma[suspects] / 4])
+    row, channel = np.nonzero(curvature > SPIKE_SIGMAS * sigma[suspects, None])
+    # The middle of a wide spike is flat, and an end channel has no curvature: take neighbours too.
+    first = suspects[row] * len(energy) + channel
+    row, channel = np.divmod(np.unique([first, first + 1, first + 2]), len(energy))
 
     window = _sorted_window(rows, row, channel)
     median = window[:, HALF_WINDOW]
     height = rows[row, channel] - median
-    shoulder = np.where(height > 0, window[:, -4], window[:, 3]) - median
-    narrow = np.abs(height) > np.maximum(SPIKE_SIGMAS * sigma[row], 6 * np.abs(shoulder))
+    # A real peak has flanks; beside a spike, the rest of the window is level.
+    flank = np.where(height > 0, window[:, -4] - window[:, 1], window[:, -2] - window[:, 3])
+    narrow = np.abs(height) > np.maximum(SPIKE_SIGMAS * sigma[row], 2.5 * flank)
     row, channel, median, height = row[narrow], channel[narrow], median[narrow], height[narrow]
     spike = ~_has_twin(energy, rows, row, channel, height, sigma[row])
     rows[row[spike], channel[spike]] = median[spike]

@@ -29,7 +29,7 @@ class Source:
 
     def with_data(self, spectrum: Spectrum) -> "Source":
         """More spectra on the same axes, to be treated in the same way."""
-        low_rows = spectrum.low_loss and _as_rows(spectrum.low_loss)
+        low_rows = _as_rows(spectrum.low_loss) if spectrum.low_loss else None
         return replace(self, rows=_as_rows(spectrum), low_rows=low_rows)
 
     def prepared(self, part: slice = slice(None)) -> tuple[Binned, Edge]:

@@ -116,7 +116,7 @@ def _read_msa(path: Path) -> list[Spectrum]:
         re.search(rf"(?im)^#{key}\b[^:\n]*:[ \t]*\S", text) for key in ("XPERCHAN", "OFFSET")
     ):
         raise InputError("no energy calibration; add the XPERCHAN and OFFSET lines")
-    return _from_dictionaries(parse_msa_string(text.splitlines(keepends=True), str(path)))
+    return _from_dictionaries(parse_msa_string(text, str(path)))
 
 
 def _read_hdf5(path: Path) -> list[Spectrum]:

@@ -40,24 +40,30 @@ def copper_sites(structure: Structure) -> dict[int, int]:
 
 
 def site_cards(structure: Structure, index: int, preset: Preset, retry: bool) -> dict[str, str]:
-    distances = np.sort(structure.get_neighbor_list(SEARCH_RADIUS, [structure[index]])[3])
-    distances = distances[distances > 0.1]
-    shell_ends = np.flatnonzero(np.diff(distances, append=np.inf) > 2 * SHELL_GAP)
+    _, neighbours, _, distances = structure.get_neighbor_list(SEARCH_RADIUS, [structure[index]])
+    order = np.argsort(distances)[np.sum(distances < 0.1) :]
+    distances, elements = distances[order], np.array(structure.atomic_numbers)[neighbours[order]]
+    shell_sizes = (
+        np.flatnonzero(np.diff(distances, append=np.inf) > 2 * SHELL_GAP) + 2
+    )  # with the absorber
 
-    def radius(fixed: float | None, atoms: int) -> float:
-        last = shell_ends[
-            np.argmin(np.abs(shell_ends + 2 - atoms))
-        ]  # + 2: the absorber, and from 0
-        return fixed or round(float(distances[last]) + SHELL_GAP, 2)
+    def radius(atoms: int, at_least: int = 0) -> float:
+        sizes = shell_sizes[shell_sizes >= at_least]
+        return round(float(distances[sizes[np.argmin(np.abs(sizes - atoms))] - 2]) + SHELL_GAP, 2)
 
-    scf = radius(preset.scf_radius, preset.scf_atoms)
-    fms = max(scf, radius(preset.fms_radius, preset.fms_atoms))
+    scf, shared = preset.scf_radius or radius(preset.scf_atoms), False
+    if preset.shared_scf_atoms:
+        usual, largest = preset.shared_scf_atoms
+        with_every_element = np.unique(elements, return_index=True)[1].max() + 2
+        if shared := bool(with_every_element <= largest):
+            scf = radius(usual, with_every_element)
+    fms = max(scf, preset.fms_radius or radius(preset.fms_atoms))
     cards = {
         "CONTROL": "1 1 1 1 1 1",
         "COREHOLE": "NONE",
         "S02": "0",
         "EXCHANGE": "0 0.0 0.0 2",
-        "SCF": f"{scf} {preset.gentle_scf if retry else preset.scf}",
+        "SCF": f"{scf} {shared:d} {preset.gentle_scf if retry else preset.scf}",
         "FMS": f"{fms} 0",
         "XANES": preset.xanes,
         "RPATH": "-1",

@@ -15,7 +15,7 @@ SPIN_ORBIT_SPLIT = 19.968  # eV, between FEFF's L2 and L3 Fermi levels
 L2_EXTRA_WIDTH = 0.566  # eV FWHM: the L2 hole is shorter lived
 L2_CROSS_SECTION = 0.485  # relative to L3
 # FEFF's L2 over the moved and broadened L3 of Cu metal, by eV above the Fermi level.
-L2_SHAPE = ((-2.0, 1.0), (40.0, 1.0))
+L2_SHAPE = ((-2.0, 0.95), (0.3, 0.885), (3.0, 0.935), (7.0, 0.96), (15.0, 0.98), (25.0, 0.997))
 
 
 def resample(energy: np.ndarray, mu: np.ndarray, onto: np.ndarray) -> np.ndarray:

@@ -77,7 +77,7 @@ def vetted_label(composition: Composition, structure: Callable[[], Structure]) -
 
 def balanced_states(composition: Composition) -> set[float]:
     """Cu states that make the formula neutral when each other element has one valence."""
-    others = [element for element in composition if element.symbol != "Cu"]
+    others = [element.symbol for element in composition if element.symbol != "Cu"]
     amounts = [composition[element] for element in others]
     charges = (np.dot(valences, amounts) for valences in product(*map(_valences, others)))
     states = {round(float(-charge / composition["Cu"]), 3) for charge in charges}
@@ -89,14 +89,14 @@ def has_ligand_holes(composition: Composition) -> bool:
     if family(composition) != "chalcogenide":
         return False
     charge = sum(
-        amount * (1 if e.symbol == "Cu" else -2 if e.symbol in CHALCOGENS else max(_valences(e)))
-        for e, amount in composition.items()
+        amount * (1 if symbol == "Cu" else -2 if symbol in CHALCOGENS else max(_valences(symbol)))
+        for symbol, amount in composition.get_el_amt_dict().items()
     )
     return charge < 0 or any(symbol in composition for symbol in ("Fe", "Co"))
 
 
-def _valences(element: Element) -> tuple[int, ...]:
-    return SALT_VALENCES.get(element.symbol) or tuple(element.common_oxidation_states) or (0,)
+def _valences(symbol: str) -> tuple[int, ...]:
+    return SALT_VALENCES.get(symbol) or tuple(Element(symbol).common_oxidation_states) or (0,)
 
 
 def _salt_label(composition: Composition, build: Callable[[], Structure]) -> Label:

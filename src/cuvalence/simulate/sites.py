@@ -47,21 +47,26 @@ def compute_material(candidate: Candidate, calculation: Calculation, cache: Path
     decks.lightshow()
     material = describe(candidate, calculation.preset)
     try:
-        structure = candidate.primitive()
-        multiplicities = decks.copper_sites(structure)
+        multiplicities = decks.copper_sites(candidate.primitive())
     except (ValueError, TypeError) as error:  # overlapping atoms defeat the symmetry search
         cause = f"symmetry search failed: {error}"
         return Entry(material, [Site(material.material_id, 0, 1, cause, "{}")])
-    sites = []
-    for index, multiplicity in multiplicities.items():
-        path = cache / f"{_fingerprint(candidate, index, calculation)}.h5"
-        if not path.exists():
-            print(f"{material.material_id} {material.formula}: site {index}")
-            columns = to_columns(Site, [compute_site(structure, index, calculation)])
-            storage.write(path, "site", columns, asdict(calculation), UNITS)
-        (site,) = from_columns(Site, storage.read(path, "site").arrays)
-        sites.append(replace(site, material_id=material.material_id, multiplicity=multiplicity))
+    sites = [
+        replace(cached_site(candidate, index, calculation, cache), multiplicity=multiplicity)
+        for index, multiplicity in multiplicities.items()
+    ]
     return Entry(material, sites)
+
+
+def cached_site(candidate: Candidate, index: int, calculation: Calculation, cache: Path) -> Site:
+    """`index` counts the sites of the primitive cell."""
+    path = cache / f"{_fingerprint(candidate, index, calculation)}.h5"
+    if not path.exists():
+        print(f"{candidate.material_id}: site {index}")
+        columns = to_columns(Site, [compute_site(candidate.primitive(), index, calculation)])
+        storage.write(path, "site", columns, asdict(calculation), UNITS)
+    (site,) = from_columns(Site, storage.read(path, "site").arrays)
+    return replace(site, material_id=candidate.material_id)
 
 
 def compute_site(structure: Structure, index: int, calculation: Calculation) -> Site:

@@ -71,7 +71,7 @@ def mixtures_of(
 
 def make_cases(samples: Arrays) -> list[Case]:
     rng, cases = np.random.default_rng(0), []
-    for row in np.flatnonzero(np.isfinite(samples["state"])):
+    for row in np.flatnonzero(np.isfinite(samples["state"])).tolist():
         saved = spectrum_of(samples, row)
         energy, values = per_atom(saved)
         fractions = np.clip(1 - np.abs(np.arange(3) - samples["state"][row]), 0, 1)

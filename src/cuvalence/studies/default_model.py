@@ -26,7 +26,7 @@ SEEDS = 3
 # Each entry switches one ingredient off.
 ABLATIONS: dict[str, dict[str, Any]] = {
     "no d hole": {"theory.white_line_area": 0},
-    "no phase weights": {"specimens.common_share": 0.05, "specimens.oxide_series": 0},
+    "no phase weights": {"specimens.common_share": [0.05] * 3, "specimens.oxide_series": 0},
     "no chemical shifts": {
         f"theory.onset.{kind}": [931.9, 932.5]
         for kind in ("alloy", "cuprous_oxide", "cuprous_other", "cuprous_with_holes")
@@ -36,8 +36,10 @@ ABLATIONS: dict[str, dict[str, Any]] = {
         "theory.energy_stretch": 0,
         "theory.fine_structure": [1, 1],
         "theory.core_hole_pull": [0, 0],
-        "theory.ripple": 0,
+        "theory.core_hole_drain": [0, 0],
+        "theory.ripple": [0, 0],
     },
+    "no vacancy peak": {"theory.vacancy_peak": [0, 0]},
     "L2 as heavy as L3": {"theory.l2_weight": [1, 1]},
     "no energy offset": {"instrument.offset": [-0.1, 0.1]},
     "no blur or noise": {"instrument.resolution": [0.1, 0.2], "instrument.noise": [0.003, 0.004]},

@@ -55,6 +55,14 @@ def train_on(
 def unseen_examples(
     phases: Phases, settings: Mapping[str, Any], rng: np.random.Generator
 ) -> Arrays:
+    """Specimens of uncommon phases alone, each state as often as it is uncommon in training."""
+    odds = settings["specimens"]
+    rarity = 1 - np.array(odds["common_share"]) + 1e-6
+    hosts, guests = rarity * odds["host_states"], rarity / rarity.max() * odds["guest_states"]
+    settings = {
+        **settings,
+        "specimens": {**odds, "host_states": hosts / hosts.sum(), "guest_states": guests},
+    }
     count = min(CHECK_EXAMPLES, settings["examples"])
     return make_examples(
         make_pool(phases, max(count // 20, 200), settings, rng), count, settings, rng
@@ -111,6 +119,7 @@ def _margins(model: FractionModel, examples: Arrays) -> np.ndarray:
 
 def _library(phases: Phases, settings: Mapping[str, Any], rng: np.random.Generator) -> Arrays:
     """Each phase as it would typically be measured: the mean of a few realisations."""
+    phases = phases[np.argsort(-phases.popularity, kind="stable")]
     spectra = np.mean([theory.realise(phases, settings["theory"], rng) for _ in range(8)], axis=0)
     energy = np.arange(915, 970, GRID.step)
     measured = Spectrum(energy, spectra @ instrument.response(energy, LIBRARY_RESOLUTION))

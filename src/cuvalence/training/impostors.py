@@ -1,5 +1,7 @@
 """Curves that are not a Cu edge where it belongs, for teaching the model to refuse."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from cuvalence.training.rows import (
@@ -23,7 +25,7 @@ def draw_impostors(
     copper: np.ndarray, offset_range: list[float], rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """One impostor for each of the given Cu spectra, and its verdict."""
-    makers = (
+    makers: tuple[tuple[int, float, Callable[[np.ndarray], np.ndarray]], ...] = (
         (NO_EDGE, 2, lambda rows: _featureless(len(rows), rng)),
         (UNEXPLAINED, 2, lambda rows: _praseodymium(rows, rng)),
         (UNEXPLAINED, 2, lambda rows: _random_features(len(rows), rng)),

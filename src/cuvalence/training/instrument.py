@@ -40,7 +40,7 @@ def measure(
     if is_eels and rng.random() < settings["thick_share"]:
         spectra = _scattered(spectra, uniform(rng, settings["thickness"], count), rng)
     if not is_eels:
-        saturation = uniform(rng, settings["saturation"], count)
+        saturation = log_uniform(rng, settings["saturation"], count)
         saturation *= chance(rng, settings["saturated_share"], count)
         spectra = spectra * (1 + saturation * EDGE_STEP) / (1 + saturation * np.abs(spectra))
     resolution = (
@@ -64,7 +64,7 @@ def response(energy: np.ndarray, resolution: float) -> np.ndarray:
     """The matrix from theory.ENERGY to channels: Gaussian blur and the channels' own width."""
     width = np.sqrt(resolution**2 + (0.68 * (energy[1] - energy[0])) ** 2 + STEP**2)
     centres = np.clip(energy, ENERGY[0], ENERGY[-1]).astype(np.float32)
-    weights = gaussian(ENERGY[:, None] - centres, np.float32(width))
+    weights = gaussian(ENERGY[:, None] - centres, float(width))
     # Below the simulated range, the lifetime tail goes on falling.
     fading = np.minimum((933 - ENERGY[0]) / (933 - np.minimum(energy, 932)), 1).astype(np.float32)
     return weights * (fading / weights.sum(axis=0))

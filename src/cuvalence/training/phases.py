@@ -1,6 +1,6 @@
 """The pure phases that training draws from, and how often each is drawn."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -40,7 +40,7 @@ def from_spectra(spectra: Arrays, common: Mapping[str, CommonPhase]) -> Phases:
     """The materials of one integer state; mixtures of them stand in for the mixed-valent ones."""
     l3 = np.array([_with_tail(row) for row in spectra["l3"]], np.float32)
     phases = Phases(
-        *(spectra[name] for name in ("material_id", "formula", "elements", "family")),
+        **{name: spectra[name] for name in ("material_id", "formula", "elements", "family")},
         state=np.round(spectra["label"]).astype(int),
         ligand_holes=spectra["ligand_holes"],
         popularity=np.array(
@@ -77,13 +77,13 @@ def split(phases: Phases, settings: Mapping[str, Any], seed: int) -> tuple[Phase
     return phases[part == 0], phases[part == 1], phases[part == 2]
 
 
-def draw_weights(phases: Phases, common_share: float) -> np.ndarray:
-    """Each state's weights sum to 1: `common_share` by popularity, the rest evenly."""
+def draw_weights(phases: Phases, common_share: Sequence[float]) -> np.ndarray:
+    """Each state's weights sum to 1: its `common_share` by popularity, the rest evenly."""
     weights = np.zeros(len(phases))
     for state in range(3):
         members = phases.state == state
         popularity = phases.popularity[members]
-        share = common_share if popularity.any() else 0
+        share = common_share[state] if popularity.any() else 0
         weights[members] = (
             share * popularity / (popularity.sum() or 1) + (1 - share) / members.sum()
         )

@@ -58,7 +58,7 @@ def soft_step(offset: np.ndarray, fwhm: np.ndarray | float) -> np.ndarray:
     return 0.5 + np.arctan(2 * offset / fwhm) / np.pi
 
 
-def ramp(offset: np.ndarray, width: float) -> np.ndarray:
+def ramp(offset: np.ndarray, width: np.ndarray | float) -> np.ndarray:
     """Rises smoothly from 0 at zero to 1 at `width`."""
     share = np.clip(offset / width, 0, 1)
     return share * share * (3 - 2 * share)

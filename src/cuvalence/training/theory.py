@@ -29,21 +29,37 @@ def realise(phases: Phases, settings: Mapping[str, Any], rng: np.random.Generato
     count, x = len(phases), ABOVE_ONSET
     is_metal, is_cupric = (phases.state[:, None] == state for state in (0, 2))
 
-    gap = uniform(rng, settings["continuum_gap"], count) * ~is_metal
+    kinds = _kinds(phases)
+    # Conduction electrons screen the core hole; oxygen screens it least.
+    unscreened = np.select([is_metal, phases.family[:, None] == "oxide"], [0, 1], 0.6).astype(
+        np.float32
+    )
+
+    gap = uniform(rng, settings["continuum_gap"], count) * unscreened
     stretch = 1 + normal(rng, settings["energy_stretch"], count)
-    l3 = sample_rows(ABOVE_FERMI, phases.l3, (x - gap * ramp(x, 9)) / stretch)
+    opened = ramp(x - 0.8, np.maximum(uniform(rng, (2, 10), count), 1.6 * gap))
+    l3 = sample_rows(ABOVE_FERMI, phases.l3, (x - gap * opened) / stretch)
     l3 *= np.minimum(ABOVE_FERMI[0] / np.minimum(x, -1), 1)
     step = soft_step(x, LIFETIME)
-    l3 = step + (l3 - step) * uniform(rng, settings["fine_structure"], count)
-    pull = uniform(rng, settings["core_hole_pull"], count) * np.where(is_metal, 0.3, 1)
-    above = np.maximum(x - 0.5, 0)
-    l3 *= np.exp(pull.astype(np.float32) * (np.exp(-above) - 0.55 * np.exp(-above / 5)))
-    l3 *= 1 + settings["ripple"] * ripples(rng, x, 2.0, count)
+    # Damping spares the threshold peak, which comes from the absorbing atom itself.
+    l3 += (step - l3) * (1 - uniform(rng, settings["fine_structure"], count)) * ramp(x - 1, 3)
+    pull = uniform(rng, settings["core_hole_pull"], count) * np.maximum(unscreened, 0.3)
+    drain = uniform(rng, settings["core_hole_drain"], count) * unscreened
+    drained = ramp(x - 0.6, 1.6) * np.exp(-np.maximum(x - 3, 0) / 6)
+    l3 *= np.exp(pull * np.exp(-np.maximum(x - 0.5, 0)) - drain * drained)
+    # The common phases were computed with larger clusters.
+    ripple = np.where(phases.popularity[:, None] > 0, *settings["ripple"]).astype(np.float32)
+    l3 *= 1 + ripple * ripples(rng, x, 2.0, count)
     if settings["white_line_area"]:
         cupric = is_cupric[:, 0]
         l3[cupric] = _with_d_hole(l3[cupric], settings, rng)
 
-    onset = _onsets(phases, settings["onset"], rng)
+    onset = _onsets(kinds, settings["onset"], rng)
+    hole_energy = uniform(rng, settings["onset"]["cuprous_with_holes"], count) - onset
+    holes = (
+        uniform(rng, settings["vacancy_peak"], count).clip(0) * (kinds == "cuprous_other")[:, None]
+    )
+    l3 += holes * lorentzian(x - hole_energy, uniform(rng, (0.8, 2), count))
     l2 = l2_from_l3(x, l3) * uniform(rng, settings["l2_weight"], count)
     l2_onset = onset + uniform(rng, settings["spin_orbit_split"], count)
     return sample_rows(x, l3, ENERGY - onset) + sample_rows(x, l2, ENERGY - l2_onset)
@@ -67,17 +83,22 @@ def _with_d_hole(
     return line + continuum * (kept + (1 - kept) * ramp(x, 20))
 
 
-def _onsets(phases: Phases, onsets: Mapping[str, Any], rng: np.random.Generator) -> np.ndarray:
-    kinds = np.select(
+def _kinds(phases: Phases) -> np.ndarray:
+    """Each phase's key in the table of onsets."""
+    is_cuprous_oxide = phases.family == "oxide"
+    return np.select(
         [
             phases.is_standard,
             phases.state == 0,
             phases.state == 2,
             phases.ligand_holes,
-            phases.family == "oxide",
+            is_cuprous_oxide,
         ],
         [phases.formula, "alloy", "cupric", "cuprous_with_holes", "cuprous_oxide"],
         "cuprous_other",
     )
+
+
+def _onsets(kinds: np.ndarray, onsets: Mapping[str, Any], rng: np.random.Generator) -> np.ndarray:
     low, high = np.array([onsets[kind] for kind in kinds], np.float32).T[..., None]
     return low + (high - low) * rng.beta(2, 2, (len(kinds), 1)).astype(np.float32)

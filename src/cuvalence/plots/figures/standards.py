@@ -69,7 +69,7 @@ def shift_scans(scans: Arrays, samples: Arrays) -> Figure:
 
 
 def literature(scans: Arrays, samples: Arrays) -> Figure:
-    rows = np.flatnonzero(~samples["standard"]) if not samples["standard"].all() else np.arange(3)
+    rows = np.flatnonzero(~samples["standard"]).tolist() or [0, 1, 2]
     figure, axes = panels(2 * -(-len(rows) // 3), 3, (2.7, 1.55))
     for panel in axes:
         panel.set_visible(False)

@@ -1,0 +1,56 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from cuvalence.simulate import corpus, spectra
+
+settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """Measured spectra and FEFF9 output, which cannot ship with the project."""
+    folder = os.environ.get("CUVALENCE_REFERENCE_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("needs reference data; set CUVALENCE_REFERENCE_DATA (see docs/architecture.md)")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def entries():
+    return corpus.read_entries(corpus.shards(ROOT / "corpus"))
+
+
+@pytest.fixture(scope="session")
+def material_spectra(entries):
+    return spectra.material_spectra(spectra.checked(entries))
+
+
+@pytest.fixture(scope="session")
+def config():
+    import yaml
+
+    return yaml.safe_load((ROOT / "config" / "config.yaml").read_text())
+
+
+@pytest.fixture(scope="session")
+def aligned(material_spectra, config):
+    from cuvalence.paper.alignment import aligned_table
+
+    return aligned_table(material_spectra, config["alignment"])
+
+
+@pytest.fixture(scope="session")
+def forest_file(aligned, tmp_path_factory):
+    from cuvalence.paper.mixtures import paper_split
+    from cuvalence.paper.regression import grow
+
+    table = paper_split(aligned, {"sets": 30, "per_set": 10, "test_share": 0.6}, 0)
+    path = tmp_path_factory.mktemp("forest") / "forest.h5"
+    grow(table, trees=8, seed=0, threads=2).save(path, {})
+    return path

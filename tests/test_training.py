@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+from conftest import ROOT
+
+from cuvalence import load_model, parallel, storage
+from cuvalence.common_phases import read_common_phases
+from cuvalence.models import SHIPPED
+from cuvalence.models.fractions import STATES
+from cuvalence.models.network import softmax
+from cuvalence.training import descent, fit, phases, specimens, theory
+
+
+@pytest.fixture(scope="module")
+def pure(material_spectra, config):
+    return phases.from_spectra(material_spectra, read_common_phases(ROOT / config["common_phases"]))
+
+
+def test_backpropagation_matches_finite_differences():
+    rng = np.random.default_rng(0)
+    network = descent.random_network([4, 8, 8, 6], rng)
+    network.weights[:] = [weight.astype(float) for weight in network.weights]
+    inputs, fractions, offset = (
+        rng.normal(size=(5, 4)),
+        rng.dirichlet(np.ones(3), 5),
+        rng.normal(size=5),
+    )
+
+    def loss():
+        output, truth = network(inputs), fractions @ STATES
+        predicted, miss = softmax(output[:, :3]), truth[:, None] - output[:, 3:5]
+        return (
+            -(fractions * np.log(predicted)).sum()
+            + fit.STATE_WEIGHT * np.square(predicted @ STATES - truth).sum()
+            + (miss * (fit.QUANTILES - (miss < 0))).sum()
+            + fit.OFFSET_WEIGHT * np.square(output[:, 5] - offset).sum()
+        )
+
+    layers = network.activations(inputs)
+    analytic = descent.gradients(
+        network, layers, fit.estimator_gradient(layers[-1], fractions, offset)
+    )[0]
+    for index in np.ndindex(analytic.shape):
+        before = loss()
+        network.weights[0][index] += 1e-7
+        assert (loss() - before) / 1e-7 == pytest.approx(analytic[index], abs=1e-4)
+
+
+def test_no_formula_is_on_two_sides_and_common_phases_train(pure, config):
+    training, calibration, test = (
+        set(part.formula) for part in phases.split(pure, config["model"], 0)
+    )
+    assert not (training & calibration or training & test or calibration & test)
+    assert set(pure.formula[pure.popularity > 0]) <= training
+    without = phases.split(pure, config["model"] | {"leave_out": ["CuO"]}, 0)
+    assert not any("CuO" in part.formula for part in without)
+
+
+def test_every_cupric_phase_gets_a_white_line(pure, config):
+    cupric = pure[pure.state == 2]
+    spectra = theory.realise(cupric, config["model"]["theory"], np.random.default_rng(0))
+    assert theory.ENERGY[spectra.argmax(axis=1)] == pytest.approx(930.2, abs=1.2)
+    assert spectra.max(axis=1).min() > 2 > np.quantile(cupric.l3.max(axis=1), 0.2)
+
+
+def test_specimens_are_atom_weighted_mixtures(config):
+    pool = specimens.Pool(
+        np.tile(np.eye(3, dtype=np.float32)[:, None], (1, 4, 1)),
+        np.zeros((3, 4, 15), bool),
+        np.ones((3, 4), bool),
+    )
+    drawn = specimens.draw_specimens(
+        pool, 500, config["model"]["specimens"], np.random.default_rng(0)
+    )
+    assert drawn.spectra == pytest.approx(drawn.fractions)
+    assert 0.2 < (drawn.fractions.max(axis=1) < 1).mean() < 0.6
+
+
+def test_training_learns_and_does_not_depend_on_the_thread_count(pure, config, monkeypatch):
+    settings, models = (
+        config["model"] | {"examples": 12_000, "layers": [48], "judge_layers": [8]},
+        [],
+    )
+    training, calibration, test = phases.split(pure, settings, 0)
+    for threads in (1, 2):
+        monkeypatch.setattr(parallel, "MAX_THREADS", threads)
+        models.append(fit.train_on(training, calibration, settings, 0))
+    assert np.array_equal(models[0].estimator.weights[0], models[1].estimator.weights[0])
+    examples = fit.unseen_examples(test, settings, np.random.default_rng(1))
+    state = models[0].estimate(examples["features"], examples["element_rows"])["oxidation_state"]
+    assert np.corrcoef(state, examples["fractions"] @ STATES)[0, 1] > 0.75
+
+
+def test_shipped_model_is_small_and_follows_the_config(config):
+    assert SHIPPED.stat().st_size < 5e6
+    assert storage.read(SHIPPED).settings == config["model"] | {"seed": config["seed"]}
+    assert load_model(SHIPPED).margins.tolist() == load_model().margins.tolist()
