@@ -25,7 +25,7 @@ feff:
 alignment:
   core_level: 916.8226 # eV
   deltas: [1849.06, 1849.33, 1846.87] # eV, for states 0, 1 and 2
-  anchor: 925.0 # eV; where the baseline reaches zero
+  anchor: 925.0 # eV on FEFF's own axis; where the baseline reaches zero
 mixtures:
   sets: 300
   per_set: 20
@@ -55,8 +55,8 @@ model:
 
   specimens:
     common_share: [0.9, 0.55, 0.6] # by state; nearly all measured Cu(0) is Cu or a common alloy
-    oxide_series: 0.35 # Cu, Cu2O and CuO are what redox experiments turn into each other
-    mixed_series: 0.7 # so they are often mixed
+    oxide_series: 0.45 # Cu, Cu2O and CuO are what redox experiments turn into each other
+    mixed_series: 0.85 # so they are often mixed
     mixed_others: 0.3 # other compounds are mostly measured as they were made
     host_states: [0.25, 0.45, 0.3] # Cu(I) has the widest choice of compounds
     guest_states: [0.25, 0.5, 0.7] # air oxidises; reduction to the metal is rarer
@@ -73,16 +73,21 @@ model:
       cuprous_other: [932.0, 934.6] # the band gap delays the edge, and FEFF underestimates it
       cuprous_with_holes: [930.4, 932.0] # holes in the valence band absorb first
       cupric: [929.3, 931.1] # ionic salts lie below, covalent cuprates above
-    continuum_gap: [0.0, 4.5] # in insulators, higher bands lie further above the exciton
+    continuum_gap: # a band gap and a bound exciton part the higher bands from the threshold
+      { metal: [0.0, 0.0], covalent: [0.0, 2.5], ionic: [1.0, 4.5] }
     energy_stretch: 0.06 # deviation; errors of lattice constant and self-energy scale the axis
-    fine_structure: [0.35, 1.0] # vibration, disorder and small particles damp it
-    core_hole_pull: [-0.15, 0.4] # log gain; FEFF ran without a hole, which strengthens the threshold
-    core_hole_drain: [0.15, 0.75] # log loss; that weight comes from the next few eV
+    fine_structure: # vibration and small grains damp it; FEFF's metallic losses overdamp insulators
+      { metal: [0.35, 0.9], covalent: [0.5, 1.1], ionic: [0.7, 1.4] }
+    phonon_width: # FWHM; the lattice relaxes round a poorly screened hole
+      { metal: [0.0, 0.4], covalent: [0.0, 0.7], ionic: [0.4, 1.1] }
+    core_hole_drain: # share of the first few eV that a core hole takes; electrons screen it
+      { metal: [-0.1, 0.05], covalent: [-0.1, 0.25], ionic: [0.25, 0.5] }
+    core_hole_return: [0.4, 0.9] # share of that which reappears in the threshold peak
     vacancy_peak: [-0.5, 0.5] # L3 steps, 0 if negative; Cu vacancies dope chalcogenides with holes
     ripple: [0.035, 0.06] # deviation for common phases and others; muffin tins misplace weight
     l2_weight: [0.35, 0.62] # 0.485 by cross section; the branching ratio and detectors vary
     spin_orbit_split: [19.6, 20.1] # 19.8 by photoemission, 19.97 by FEFF
-    white_line_area: 12.0 # eV x L3 step for one d hole; 0 keeps FEFF's own line
+    white_line_area: 11.0 # eV x L3 step for one d hole; 0 keeps FEFF's own line
     white_line_spread: 0.22 # log deviation; covalency and polarisation
     white_line_width: [0.6, 1.3] # lifetime, phonons and several sites
     white_line_gap: [0.5, 5.0] # the hole binds d far more than the continuum
@@ -90,6 +95,8 @@ model:
 
   instrument:
     offset: [-1.5, 3.0] # energy axes differ between laboratories
+    calibrated_share: 0.4 # but many calibrate on Cu or CuO,
+    calibrated_offset: [0.3, 1.7] # whose tabulated energies lie 1 eV above the paper's
     dispersion_error: 0.006 # deviation, as a share
     resolution: [0.1, 2.0] # FWHM, from a beamline to an unmonochromated microscope
     channel: [0.12, 1.5] # finer channels are averaged anyway

@@ -41,6 +41,7 @@ FORMS = {
     "stray columns": "energy,intensity,,note\n" + lines("{e},{y},,").replace(",,\n", ",,12\n", 2),
     "footer": "energy,intensity\n" + lines("{e},{y}") + "\nTotal,1234\nEnd of scan\n",
     "errors and time": "time,energy,counts,error\n" + lines("{t},{e},{y},{i0}", t=ENERGY * 3),
+    "damaged first row": "energy,i0,tey\n#DIV/0!,2,3\nabout 914,2,3\n" + lines("{e},{i0},{raw}"),
     "I0": "Mono Energy,I0,TEY\n" + lines("{e},{i0},{raw}"),
     "ratio given": "energy,I0,TEY,TEY/I0\n" + lines("{e},{i0},{raw},{y}"),
     "set point and read-back": "energy set,energy readback,tey\n"

@@ -95,7 +95,7 @@ def finished(study):
     process.communicate()
     written = kept[0].stat().st_mtime_ns
     assert not (study / "results/feff/batch-0.h5").exists()
-    snakemake(study, "all", "--nolock", "--rerun-incomplete")
+    snakemake(study, "all")
     assert kept[0].stat().st_mtime_ns == written
     return study
 
@@ -150,7 +150,6 @@ def test_materials_project_and_shard_rules(finished, server):  # noqa: F811
         finished,
         "results/stages/materials_project.h5",
         "shard",
-        "--nolock",
         "--config",
         f"materials_project={settings}",
     )

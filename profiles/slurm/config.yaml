@@ -1,9 +1,7 @@
 # Memory, run time and threads come from the rules; FEFF batches ask for more on each attempt.
 executor: slurm
 jobs: 200
-scheduler: greedy
 latency-wait: 60
-rerun-incomplete: true
 keep-going: true
 retries: 2 # a retried batch keeps the sites that it had finished
 default-resources:

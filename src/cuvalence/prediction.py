@@ -78,7 +78,9 @@ def predict(
     def answer(part: slice) -> tuple[Arrays, notes.Tally]:
         binned, edge = source.prepared(part)
         arrays = assess(judge, edge, binned.no_data, symbols, closest)
-        return arrays, notes.total([notes.tally_channels(binned), notes.tally_backgrounds(edge)])
+        return arrays, notes.total(
+            [notes.tally_channels(binned), notes.tally_backgrounds(edge, arrays["code"])]
+        )
 
     parts = chunks(spectrum.count)
     if not parts:

@@ -147,11 +147,40 @@ properties:
               cuprous_with_holes: {$ref: '#/$defs/range'}
               cupric: {$ref: '#/$defs/range'}
             required: [Cu, Cu2O, CuO, alloy, cuprous_oxide, cuprous_other, cuprous_with_holes, cupric]
-          continuum_gap: {$ref: '#/$defs/range'}
+          continuum_gap:
+            type: object
+            additionalProperties: false
+            properties:
+              metal: {$ref: '#/$defs/range'}
+              covalent: {$ref: '#/$defs/range'}
+              ionic: {$ref: '#/$defs/range'}
+            required: [metal, covalent, ionic]
           energy_stretch: {$ref: '#/$defs/amount'}
-          fine_structure: {$ref: '#/$defs/range'}
-          core_hole_pull: {$ref: '#/$defs/range'}
-          core_hole_drain: {$ref: '#/$defs/range'}
+          fine_structure:
+            type: object
+            additionalProperties: false
+            properties:
+              metal: {$ref: '#/$defs/range'}
+              covalent: {$ref: '#/$defs/range'}
+              ionic: {$ref: '#/$defs/range'}
+            required: [metal, covalent, ionic]
+          phonon_width:
+            type: object
+            additionalProperties: false
+            properties:
+              metal: {$ref: '#/$defs/range'}
+              covalent: {$ref: '#/$defs/range'}
+              ionic: {$ref: '#/$defs/range'}
+            required: [metal, covalent, ionic]
+          core_hole_drain:
+            type: object
+            additionalProperties: false
+            properties:
+              metal: {$ref: '#/$defs/range'}
+              covalent: {$ref: '#/$defs/range'}
+              ionic: {$ref: '#/$defs/range'}
+            required: [metal, covalent, ionic]
+          core_hole_return: {$ref: '#/$defs/range'}
           vacancy_peak: {$ref: '#/$defs/range'}
           ripple: {$ref: '#/$defs/range'}
           l2_weight: {$ref: '#/$defs/range'}
@@ -161,14 +190,16 @@ properties:
           white_line_width: {$ref: '#/$defs/range'}
           white_line_gap: {$ref: '#/$defs/range'}
           continuum_kept: {$ref: '#/$defs/range'}
-        required: [onset, continuum_gap, energy_stretch, fine_structure, core_hole_pull, core_hole_drain,
-          vacancy_peak, ripple, l2_weight, spin_orbit_split, white_line_area, white_line_spread, white_line_width,
-          white_line_gap, continuum_kept]
+        required: [onset, continuum_gap, energy_stretch, fine_structure, phonon_width, core_hole_drain,
+          core_hole_return, vacancy_peak, ripple, l2_weight, spin_orbit_split, white_line_area, white_line_spread,
+          white_line_width, white_line_gap, continuum_kept]
       instrument:
         type: object
         additionalProperties: false
         properties:
           offset: {$ref: '#/$defs/range'}
+          calibrated_share: {$ref: '#/$defs/share'}
+          calibrated_offset: {$ref: '#/$defs/range'}
           dispersion_error: {$ref: '#/$defs/amount'}
           resolution: {$ref: '#/$defs/range'}
           channel: {$ref: '#/$defs/range'}
@@ -182,8 +213,9 @@ properties:
           saturation: {$ref: '#/$defs/range'}
           latest_start: {$ref: '#/$defs/amount'}
           earliest_stop: {$ref: '#/$defs/amount'}
-        required: [offset, dispersion_error, resolution, channel, noise, background, background_error,
-          neighbour_share, thick_share, thickness, saturated_share, saturation, latest_start, earliest_stop]
+        required: [offset, calibrated_share, calibrated_offset, dispersion_error, resolution, channel,
+          noise, background, background_error, neighbour_share, thick_share, thickness, saturated_share,
+          saturation, latest_start, earliest_stop]
     required: [examples, epochs, layers, judge_layers, held_out, leave_out, specimens, theory, instrument]
 required: [seed, corpus, structures, materials_project, common_phases, feff, alignment, mixtures, forest,
   studies, noise, measured, model]

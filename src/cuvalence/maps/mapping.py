@@ -127,7 +127,7 @@ def _answer(
         ) -> tuple[Arrays, np.ndarray, notes.Tally]:
             found = assess(model, edge, missing[part], elements)
             found["code"][masked[part] & ~missing[part]] = Status.NO_EDGE
-            return found, _sums_by_state(found, edge), notes.tally_backgrounds(edge)
+            return found, _sums_by_state(found, edge), notes.tally_backgrounds(edge, found["code"])
 
         found, state_sums, counts = zip(
             *_each_chunk(cube, _averaged(cube, valid, rows, width), answer), strict=True

@@ -25,6 +25,7 @@ VERDICTS = np.array([Status.OK, Status.NO_EDGE, Status.UNEXPLAINED], np.int8)  #
 
 WEAKEST_SIGNIFICANCE = 10.0  # standard deviations; the noise's own estimate is noisy too
 LEAST_BELIEF = 0.1  # in a Cu mixture; measured spectra are stranger than any simulated one
+COMMON_PHASE_BONUS = 0.02  # of correlation; among equally good matches, name the familiar
 UNLISTED_ELEMENTS = {"H", "C", "O"}  # too common to rule a material out
 
 
@@ -88,6 +89,8 @@ class FractionModel:
     ) -> np.ndarray:
         """Names of the simulated materials whose shape correlates best, once the offset is undone."""
         similarity = shift_rows(GRID.centres, edge.relief, offset) @ self._unit_reliefs.T
+        similarity /= np.maximum(edge.contrast, 1e-30)[:, None] * np.sqrt(edge.relief.shape[1])
+        similarity += COMMON_PHASE_BONUS * self.library["common"]
         if elements is not None:
             allowed = elements | UNLISTED_ELEMENTS
             similarity[:, [not needed <= allowed for needed in self._element_sets]] = -np.inf

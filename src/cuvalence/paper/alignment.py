@@ -22,21 +22,23 @@ def fermi_levels(labels: np.ndarray, settings: Mapping[str, Any]) -> np.ndarray:
 
 def with_baseline(energy: np.ndarray, intensity: np.ndarray, anchor: float) -> np.ndarray:
     """The spectrum on the grid, joined to zero at `anchor` by a sixth power."""
-    rise = np.clip((GRID.centres - anchor) / (energy[0] - anchor), 0, 1) ** 6
+    rise = np.clip((GRID.centres - anchor) / max(energy[0] - anchor, 1), 0, 1) ** 6
     return np.interp(GRID.centres, energy, intensity) * rise
 
 
-def align(
-    above_fermi: np.ndarray, spectra: np.ndarray, labels: np.ndarray, settings: Mapping[str, Any]
-) -> np.ndarray:
-    aligned = np.empty((len(spectra), len(GRID.centres)), np.float32)
-    for row, spectrum, fermi in zip(aligned, spectra, fermi_levels(labels, settings), strict=True):
-        kept = np.isfinite(spectrum) & (above_fermi >= FIRST_POINT)
-        row[:] = with_baseline(above_fermi[kept] + fermi, spectrum[kept], settings["anchor"])
-    return aligned
+def align(spectra: Arrays, settings: Mapping[str, Any]) -> np.ndarray:
+    """Each material's `total`, moved by its `label`, running from 0 to 1 across the grid."""
+    aligned = []
+    levels = zip(spectra["fermi"], fermi_levels(spectra["label"], settings), strict=True)
+    for total, (computed, fermi) in zip(spectra["total"], levels, strict=True):
+        kept = np.isfinite(total) & (spectra["above_fermi"] >= FIRST_POINT)
+        anchor = settings["anchor"] + fermi - computed  # the baseline is added before the move
+        curve = with_baseline(spectra["above_fermi"][kept] + fermi, total[kept], anchor)
+        aligned.append((curve - curve[0]) / (curve[-1] - curve[0]))
+    return np.array(aligned, np.float32)
 
 
 def aligned_table(spectra: Arrays, settings: Mapping[str, Any]) -> Arrays:
-    aligned = align(spectra["above_fermi"], spectra["total"], spectra["label"], settings)
+    aligned = align(spectra, settings)
     described = {name: spectra[name] for name in ("material_id", "formula", "family", "label")}
     return described | {"energy": GRID.centres, "spectra": aligned}

@@ -10,6 +10,7 @@ WINDOW_STARTS = (888.0, 906.0, 915.0)
 SHORTEST_SLOPE_WINDOW = 2.5  # eV
 SHORTEST_RISING_WINDOW = 9.0  # eV; in less, a rise is the tail of the white line
 EXPONENTS = (1.0, 10.0)  # of the power laws found in EELS
+LARGEST_TAIL = 0.04  # of the edge's mean height; so much of a rise may be the white line's tail
 NEGLIGIBLE = 0.03  # of the edge's mean height
 
 
@@ -51,6 +52,7 @@ def fit_background(
     # An insignificant slope would only add noise, so it fades out smoothly.
     slope = slope * (1 - np.exp(-np.square(np.minimum(_ratio(slope * spread, 2 * noise), 9))))
     slope *= span >= np.where(slope > 0, SHORTEST_RISING_WINDOW, SHORTEST_SLOPE_WINDOW)
+    slope -= np.clip(slope, 0, LARGEST_TAIL * height / np.maximum(span, 1))
     exponent = _ratio(slope * pivot, level)
     is_power = (level > 0) & (slope < 0) & (exponent > EXPONENTS[0]) & (exponent < EXPONENTS[1])
     is_gone = np.abs(level) + np.abs(slope) * span / 2 < NEGLIGIBLE * np.abs(post_edge)

@@ -8,6 +8,7 @@ import numpy as np
 from cuvalence.prepare.background import KINDS
 from cuvalence.prepare.channels import Binned
 from cuvalence.prepare.edge import Edge
+from cuvalence.status import Status
 
 Tally = Counter[str]
 
@@ -25,8 +26,8 @@ def tally_channels(binned: Binned) -> Tally:
     return tally
 
 
-def tally_backgrounds(edge: Edge) -> Tally:
-    counts = np.bincount(edge.background.kind, minlength=len(KINDS))
+def tally_backgrounds(edge: Edge, codes: np.ndarray) -> Tally:
+    counts = np.bincount(edge.background.kind[codes == Status.OK], minlength=len(KINDS))
     return Counter(dict(zip(KINDS, counts.tolist(), strict=True)))
 
 

@@ -1,6 +1,7 @@
 """Cells of text as numbers, however their decimals and thousands are marked."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
@@ -10,11 +11,12 @@ from cuvalence.errors import InputError
 NUMBER = re.compile(r"[-+]?(\d+([.,'’ ]\d{3})*([.,]\d+|\.)?|[.,]\d+)([eEdD][-+]?\d+)?")
 MISSING = re.compile(r"(?i)|[-–—.?]+|[-+]?(nan|inf\w*)|n/?a|null|none|#[\w/]+[!?]?")
 ONE_GROUP = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # a decimal, or thousands
-TYPOGRAPHY = str.maketrans({"−": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "\u200b": ""})
 
 
 def cleaned(cell: str) -> str:
-    return cell.translate(TYPOGRAPHY).strip().strip("\"'").strip()
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("\u200b", "")
+    return cell.strip().strip("\"'").strip()
 
 
 def is_number(cell: str) -> bool:

@@ -9,11 +9,10 @@ import numpy as np
 from cuvalence.errors import InputError
 from cuvalence.prepare.axis import covers_edge, in_ev
 from cuvalence.readers.edge_direction import edge_direction
-from cuvalence.readers.tables import Table
+from cuvalence.readers.tables import ENERGY_NAME, Table
 from cuvalence.spectrum import SeriesAxis, Spectrum
 
 # Names are matched in lower case, with punctuation as spaces.
-ENERGY = re.compile(r"energ|\b(e|en|k?ev|hv|hnu|mono|eloss)\b")
 READ_BACK = re.compile(r"read|actual|enc|rbv|feedback|calib")
 I0 = re.compile(r"\b(i ?[0o]|i ?zero|mon|monitor|mesh|incident)\b")
 RATIO = re.compile(r"/\s*(i_?[0o]|izero)\b")
@@ -114,7 +113,7 @@ class _Columns:
         varying = [
             i for i in self.usable if not _is_counter(self.values[i]) and _varies(self.values[i])
         ]
-        named = self._matching(ENERGY, varying)
+        named = self._matching(ENERGY_NAME, varying)
         ordered = [i for i in varying if _is_ordered(self.values[i])]
         on_edge = [i for i in varying if covers_edge(in_ev(self.values[i]))]
         for candidates in (

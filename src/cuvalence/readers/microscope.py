@@ -106,7 +106,8 @@ def _rosetta(plugin: str, path: Path, **options: Any) -> list[Spectrum]:
 def _read_msa(path: Path) -> list[Spectrum]:
     from rsciio.msa import parse_msa_string
 
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    text = "\n".join(filter(None, map(str.strip, lines)))
     if re.search(r"(?im)^#DATATYPE\s*:\s*XY", text):
         # RosettaSciIO drops the X column and assumes an even axis.
         block = re.sub(r"(?m)^#.*$", "", re.split(r"(?im)^#SPECTRUM.*$", text)[-1])

@@ -16,6 +16,7 @@ from cuvalence.readers import cells
 DELIMITERS = ("\t", ";", "|", ",", None)  # None: any white space
 COMMENT_MARKS = "#%!*/"
 SHORTEST_TABLE = 2
+ENERGY_NAME = re.compile(r"(?i)energ|\b(e|en|k?ev|hv|hnu|mono|eloss)\b")
 MAX_UNPACKED_BYTES = 500_000_000
 UNIT = re.compile(
     r"(?i)[(\[]?(k?ev|a\.? ?u\.?|arb.*|counts?(/s)?|cps|cts|[mµunp]?[asv]|hz|%|e-?|[-=]*|none)[)\]]?"
@@ -141,6 +142,10 @@ def _names(header: list[str], delimiter: str | None, numeric: list[int], width: 
     if declared:
         return [declared.get(str(number), "") for number in range(1, width + 1)]
     fallback = [""] * width
+
+    def is_series(names: list[str]) -> bool:
+        return sum(map(cells.is_number, names)) > 1 and bool(ENERGY_NAME.search(names[0]))
+
     for line in reversed(header[-8:]):
         bare = re.sub(rf"^ *(#L\b|[{COMMENT_MARKS}]+) *", "", line)
         with_units_attached = re.sub(r" +(?=[(\[])", "", bare)
@@ -155,8 +160,10 @@ def _names(header: list[str], delimiter: str | None, numeric: list[int], width: 
                 names = [cells.cleaned(name) for name in names[:width]] + [""] * (
                     width - len(names)
                 )
-                if not all(UNIT.fullmatch(name) for name in names):
-                    return names
+                is_units = all(UNIT.fullmatch(name) for name in names)
+                # With numbers in it, this may be a damaged first row of data.
+                if not is_units and not any(map(cells.is_number, names)):
+                    return names if not is_series(fallback) else fallback
                 fallback = names
                 break
     return fallback

@@ -1,5 +1,6 @@
 """Test cases with known answers, made from the sample sheet's spectra. Never used in training."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from cuvalence.models.correction import CONTINUUM, ternary_fractions
 from cuvalence.paper.regression import rmse
 from cuvalence.paper.samples import spectrum_of, standard_sets
 from cuvalence.prediction import predict
-from cuvalence.prepare.axis import Grid, bin_weights, make_axis
+from cuvalence.prepare.axis import Grid, UnusableAxis, bin_weights, make_axis
 from cuvalence.prepare.source import make_source
 from cuvalence.result import NUMBERS
 from cuvalence.spectrum import Spectrum
@@ -103,9 +104,10 @@ def make_cases(samples: Arrays) -> list[Case]:
 def answers(
     model: Model, spectrum: Spectrum, elements: str | None = None, shift: float = 0.0
 ) -> Arrays:
-    """As `predict`, except that the forest answers everything, as it does in the paper."""
+    """As `predict`, except that the forest answers whatever covers the edge, as it does in the paper."""
     if isinstance(model, Forest):
-        return model.estimate(make_source(spectrum, model.grid, shift).prepared()[1].values)
+        with suppress(UnusableAxis):
+            return model.estimate(make_source(spectrum, model.grid, shift).prepared()[1].values)
     result = predict(spectrum, elements=elements, model=model, shift=shift)
     return {name: np.atleast_1d(getattr(result, name)) for name in NUMBERS}
 
@@ -116,7 +118,9 @@ def answer_all(model: Model, cases: list[Case], with_elements: bool = False) -> 
     ]
     fractions = np.concatenate([case.fractions for case in cases])
     return {
-        name: np.concatenate([r[name] for r in results]) for name in NUMBERS if name in results[0]
+        name: np.concatenate([r[name] for r in results])
+        for name in NUMBERS
+        if all(name in r for r in results)
     } | {
         "group": np.concatenate([[case.group] * len(case.fractions) for case in cases]),
         "fractions": fractions,

@@ -15,6 +15,7 @@ from cuvalence.spectrum import Spectrum
 from cuvalence.storage import Arrays
 from cuvalence.studies import cases
 from cuvalence.training import fit, instrument, phases, specimens
+from cuvalence.training.theory import BONDING
 
 Settings = Mapping[str, Any]
 Common = Mapping[str, CommonPhase]
@@ -31,17 +32,19 @@ ABLATIONS: dict[str, dict[str, Any]] = {
         f"theory.onset.{kind}": [931.9, 932.5]
         for kind in ("alloy", "cuprous_oxide", "cuprous_other", "cuprous_with_holes")
     },
-    "no theory errors": {
-        "theory.continuum_gap": [0, 0],
+    "no core hole or gap": {
+        f"theory.{name}.{kind}": [0, 0]
+        for name in ("continuum_gap", "core_hole_drain", "phonon_width")
+        for kind in BONDING
+    },
+    "no errors in fine structure": {
+        **{f"theory.fine_structure.{kind}": [1, 1] for kind in BONDING},
         "theory.energy_stretch": 0,
-        "theory.fine_structure": [1, 1],
-        "theory.core_hole_pull": [0, 0],
-        "theory.core_hole_drain": [0, 0],
         "theory.ripple": [0, 0],
     },
     "no vacancy peak": {"theory.vacancy_peak": [0, 0]},
     "L2 as heavy as L3": {"theory.l2_weight": [1, 1]},
-    "no energy offset": {"instrument.offset": [-0.1, 0.1]},
+    "no energy offset": {"instrument.offset": [-0.1, 0.1], "instrument.calibrated_share": 0},
     "no blur or noise": {"instrument.resolution": [0.1, 0.2], "instrument.noise": [0.003, 0.004]},
     "no background error": {"instrument.background_error": 0},
     "no saturation or plural scattering": {

@@ -77,7 +77,7 @@ def weak_points(
     measured, results = cases.make_cases(samples), []
     for curves, labels, settings in variants.values():
         kept = labels < HIGHEST_PAPER_LABEL
-        aligned = aligning.align(spectra["above_fermi"], curves[kept], labels[kept], settings)
+        aligned = aligning.align(spectra | {"total": curves, "label": labels}, settings)[kept]
         materials = {"spectra": aligned, "label": labels[kept], "formula": spectra["formula"][kept]}
         table = mixing.material_split(materials, mixtures, seed)
         forest = grow(table, studies_trees, seed, threads)

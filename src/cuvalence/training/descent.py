@@ -49,7 +49,7 @@ def descend(
     for step, rows in enumerate(batches, 1):
         progress = step / len(batches)
         rate = PEAK_RATE * min(progress / 0.05, 1 - progress)
-        layers = network.activations(inputs[rows])
+        layers = network.activations(inputs[rows].astype(np.float32))
         slopes = gradients(network, layers, (loss(layers[-1], rows) / len(rows)).astype(np.float32))
         unbias = (1 - SMOOTHING**step) ** 0.5 / (1 - MOMENTUM**step)
         for parameter, slope, mean, square in zip(parameters, slopes, means, squares, strict=True):

@@ -30,15 +30,15 @@ def make_examples(
     def sitting(rng: np.random.Generator) -> Arrays:
         drawn = draw_specimens(pool, SITTING, settings["specimens"], rng)
         spectra, verdict = drawn.spectra, np.zeros(SITTING, int)
-        offsets = instrument.draw_offsets(rng, settings["instrument"]["offset"], SITTING)
+        offsets = instrument.draw_offsets(settings["instrument"], SITTING, rng)
         if impostors:
             spectra, verdict = draw_impostors(spectra, settings["instrument"]["offset"], rng)
             offsets *= 0
         raw = Spectrum(*instrument.measure(spectra, offsets, settings["instrument"], rng))
         _, edge = make_source(raw, GRID).prepared()
         arrays = {
-            "features": spectrum_features(edge),
-            "element_rows": drawn.element_rows,
+            "features": spectrum_features(edge).astype(np.float16),  # halves the memory
+            "element_rows": drawn.element_rows.astype(np.float16),
             "fractions": drawn.fractions,
             "offset": offsets[:, 0],
             "verdict": verdict,

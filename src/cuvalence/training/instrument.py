@@ -23,10 +23,14 @@ FULL_RANGE = (886.0, 970.0)  # eV
 NEIGHBOURS = ((833.0, 850.0), (853.0, 871.0), (883.0, 901.0))  # eV: La M5,4, Ni L3,2 and Ce M5,4
 
 
-def draw_offsets(rng: np.random.Generator, bounds: list[float], count: int) -> np.ndarray:
-    """Most laboratories lie mid-range, and a few just outside it."""
-    middle, half = np.mean(bounds), np.ptp(bounds) / 2
-    return (middle + 1.3 * half * (2 * rng.beta(2.5, 2.5, (count, 1)) - 1)).astype(np.float32)
+def draw_offsets(settings: Mapping[str, Any], count: int, rng: np.random.Generator) -> np.ndarray:
+    """Some laboratories calibrate on a standard. Of the rest, a few lie just outside the range."""
+    middle, half = np.mean(settings["offset"]), np.ptp(settings["offset"]) / 2
+    loose = middle + 1.3 * half * (2 * rng.beta(2.5, 2.5, (count, 1)) - 1)
+    calibrated = uniform(rng, settings["calibrated_offset"], count)
+    return np.where(
+        chance(rng, settings["calibrated_share"], count), calibrated, loose.astype(np.float32)
+    )
 
 
 def measure(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.fft import dct, idct
 
 FWHM_PER_SIGMA = 2.3548
 
@@ -41,6 +42,12 @@ def ripples(rng: np.random.Generator, energy: np.ndarray, length: float, count: 
     bumps = np.exp(-np.square((energy - centres[:, None]) / length).clip(max=50))
     bumps /= np.sqrt(np.square(bumps).sum(axis=0))
     return rng.standard_normal((count, len(centres)), np.float32) @ bumps.astype(np.float32)
+
+
+def blurred(rows: np.ndarray, fwhm: np.ndarray) -> np.ndarray:
+    """Each row under its own Gaussian, with `fwhm` in samples; mirrored at the ends."""
+    frequency = np.arange(rows.shape[1], dtype=np.float32) * (np.pi / rows.shape[1])
+    return idct(dct(rows) * gaussian(frequency * fwhm / FWHM_PER_SIGMA, FWHM_PER_SIGMA))
 
 
 def lorentzian(offset: np.ndarray, fwhm: np.ndarray | float) -> np.ndarray:

@@ -12,6 +12,9 @@ from cuvalence.training.phases import Phases, draw_weights
 from cuvalence.training.rows import chance
 
 BLOCK = 2000  # phases realised at a time
+# Supports, grids and reactants seldom hold these, so when listed they are probably bound to Cu.
+SELDOM_UNBOUND = ("heavy chalcogen", "fluorine", "pnictogen")
+UNBOUND_ODDS = np.where(np.isin(list(GROUPS), SELDOM_UNBOUND), 0.02, 0.15)
 OXYGEN, ORGANIC = GROUP_OF["O"], GROUP_OF["C"]
 
 
@@ -81,7 +84,7 @@ def _stated_elements(
     """Users list supports and reactants that Cu is not bound to, and forget light elements."""
     count = len(groups)
     has_extras = chance(rng, settings["unbound_elements"], count)
-    groups = groups | (has_extras & (rng.random(groups.shape) < 2 / len(GROUPS)))
+    groups = groups | (has_extras & (rng.random(groups.shape) < UNBOUND_ODDS))
     groups[:, OXYGEN] |= rng.random(count) < np.where(is_series[:, 0], 0.7, 0.25)
     groups[:, OXYGEN] &= rng.random(count) > settings["forgotten_oxygen"]
     groups[:, ORGANIC] &= rng.random(count) > 0.5

@@ -8,6 +8,7 @@ import numpy as np
 from cuvalence.simulate.edges import ABOVE_FERMI, l2_from_l3
 from cuvalence.training.phases import Phases
 from cuvalence.training.rows import (
+    blurred,
     lorentzian,
     normal,
     ramp,
@@ -21,6 +22,7 @@ STEP = 0.15  # eV
 ENERGY = np.arange(912, 978, STEP, dtype=np.float32)
 ABOVE_ONSET = np.arange(-20, 48, STEP, dtype=np.float32)
 LIFETIME = 0.6  # eV FWHM of the L3 hole
+BONDING = ("metal", "covalent", "ionic")
 WHITE_LINE_END = 3.0  # eV above the onset
 
 
@@ -30,23 +32,23 @@ def realise(phases: Phases, settings: Mapping[str, Any], rng: np.random.Generato
     is_metal, is_cupric = (phases.state[:, None] == state for state in (0, 2))
 
     kinds = _kinds(phases)
-    # Conduction electrons screen the core hole; oxygen screens it least.
-    unscreened = np.select([is_metal, phases.family[:, None] == "oxide"], [0, 1], 0.6).astype(
-        np.float32
-    )
+    is_ionic = np.isin(phases.family, ("oxide", "halide"))[:, None]
 
-    gap = uniform(rng, settings["continuum_gap"], count) * unscreened
+    def by_bonding(name: str) -> np.ndarray:
+        metal, covalent, ionic = (uniform(rng, settings[name][kind], count) for kind in BONDING)
+        return np.where(is_metal, metal, np.where(is_ionic, ionic, covalent))
+
+    gap = by_bonding("continuum_gap")
     stretch = 1 + normal(rng, settings["energy_stretch"], count)
     opened = ramp(x - 0.8, np.maximum(uniform(rng, (2, 10), count), 1.6 * gap))
     l3 = sample_rows(ABOVE_FERMI, phases.l3, (x - gap * opened) / stretch)
     l3 *= np.minimum(ABOVE_FERMI[0] / np.minimum(x, -1), 1)
     step = soft_step(x, LIFETIME)
     # Damping spares the threshold peak, which comes from the absorbing atom itself.
-    l3 += (step - l3) * (1 - uniform(rng, settings["fine_structure"], count)) * ramp(x - 1, 3)
-    pull = uniform(rng, settings["core_hole_pull"], count) * np.maximum(unscreened, 0.3)
-    drain = uniform(rng, settings["core_hole_drain"], count) * unscreened
-    drained = ramp(x - 0.6, 1.6) * np.exp(-np.maximum(x - 3, 0) / 6)
-    l3 *= np.exp(pull * np.exp(-np.maximum(x - 0.5, 0)) - drain * drained)
+    l3 += (step - l3) * (1 - by_bonding("fine_structure")) * ramp(x - 1, 3)
+    drain = by_bonding("core_hole_drain")
+    l3 = _with_exciton(l3, drain, uniform(rng, settings["core_hole_return"], count))
+    l3 = blurred(l3, by_bonding("phonon_width") / STEP)
     # The common phases were computed with larger clusters.
     ripple = np.where(phases.popularity[:, None] > 0, *settings["ripple"]).astype(np.float32)
     l3 *= 1 + ripple * ripples(rng, x, 2.0, count)
@@ -63,6 +65,15 @@ def realise(phases: Phases, settings: Mapping[str, Any], rng: np.random.Generato
     l2 = l2_from_l3(x, l3) * uniform(rng, settings["l2_weight"], count)
     l2_onset = onset + uniform(rng, settings["spin_orbit_split"], count)
     return sample_rows(x, l3, ENERGY - onset) + sample_rows(x, l2, ENERGY - l2_onset)
+
+
+def _with_exciton(l3: np.ndarray, drain: np.ndarray, returned: np.ndarray) -> np.ndarray:
+    """FEFF ran without a core hole. A hole moves weight from the first few eV to the threshold."""
+    x = ABOVE_ONSET
+    lost = l3 * drain * (ramp(x - 0.6, 1.6) * np.exp(-np.maximum(x - 3, 0) / 6))
+    threshold = l3 * np.exp(-np.maximum(x - 0.7, 0) / 0.8)
+    gain = returned * lost.sum(axis=1, keepdims=True) / threshold.sum(axis=1, keepdims=True)
+    return l3 - lost + gain * threshold
 
 
 def _with_d_hole(

@@ -63,14 +63,14 @@ def baseline(aligned: Arrays, alignment: Mapping[str, Any]) -> Figure:
             (energy >= join, "FEFF", FOREST),
         ):
             panel.plot(energy[part], aligned["spectra"][row, part], color=colour, label=label)
-        panel.set(title=name, xlabel=ENERGY_LABEL, xlim=(925, 933), ylim=(-0.02, 0.6))
-    axes[0].set_ylabel(ABSORPTION)
+        panel.set(title=name, xlabel=ENERGY_LABEL, xlim=(925, 933), ylim=(-0.01, 0.3))
+    axes[0].set_ylabel("Absorption (1 at 970 eV)")
     axes[0].legend(loc="upper left")
     return figure
 
 
 def energy_alignment(aligned: Arrays, spectra: Arrays) -> Figure:
-    figure, (before, after) = panels(1, 2, (3.4, 2.5), sharey=True)
+    figure, (before, after) = panels(1, 2, (3.4, 2.5))
     for row, name, colour in zip(standards(aligned), STANDARDS, STATE_COLOURS, strict=True):
         before.plot(
             spectra["above_fermi"] + spectra["fermi"][row], spectra["total"][row], color=colour
@@ -79,7 +79,12 @@ def energy_alignment(aligned: Arrays, spectra: Arrays) -> Figure:
         peak = aligned["energy"][np.argmax(edge * (aligned["energy"] < 935))]
         after.plot(aligned["energy"], edge, color=colour, label=f"{name}, L3 at {peak:.1f} eV")
     before.set(title="As FEFF gives them", xlabel=ENERGY_LABEL, ylabel=ABSORPTION, xlim=(925, 970))
-    after.set(title="Aligned", xlabel=ENERGY_LABEL, xlim=(925, 970))
+    after.set(
+        title="Aligned, and scaled to 1 at 970 eV",
+        xlabel=ENERGY_LABEL,
+        ymargin=0.2,
+        xlim=(925, 970),
+    )
     after.legend()
     return figure
 

@@ -20,7 +20,8 @@ from cuvalence.plots.style import (
 )
 from cuvalence.storage import Arrays
 
-STATE_RANGE = (-0.1, 2.2)
+STATE_RANGE = (-0.1, 2.3)
+LEGEND_BELOW: dict[str, Any] = {"loc": "outside lower center", "ncols": 3}
 TRUE, PREDICTED = "True oxidation state", "Predicted state"
 
 
@@ -54,7 +55,7 @@ def smoothing_scan(scans: Arrays, samples: Arrays) -> Figure:
         ylabel="Forest's prediction",
         ylim=STATE_RANGE,
     )
-    axes.legend(loc=(0.5, 0.6))
+    figure.legend(**LEGEND_BELOW)
     return figure
 
 
@@ -63,7 +64,7 @@ def shift_scans(scans: Arrays, samples: Arrays) -> Figure:
     figure, axes = panels(len(rows) // 3, 3, (2.7, 2.0), sharex=True, sharey=True)
     for panel, row in zip(axes, rows, strict=True):
         _draw_shift_scan(panel, scans, samples, row)
-    axes[0].legend()
+    figure.legend(*axes[0].get_legend_handles_labels(), **LEGEND_BELOW)
     figure.suptitle(origin_of(samples))
     return figure
 
@@ -80,7 +81,7 @@ def literature(scans: Arrays, samples: Arrays) -> Figure:
         lower.set_title("")
         upper.set_visible(True)
         lower.set_visible(True)
-    axes[3].legend(ncols=3, loc="upper center", columnspacing=0.8, handlelength=1.2, borderpad=0)
+    figure.legend(*axes[3].get_legend_handles_labels(), **LEGEND_BELOW)
     figure.suptitle(origin_of(samples))
     return figure
 
