@@ -57,9 +57,9 @@ model:
     common_share: [0.9, 0.55, 0.6] # by state; nearly all measured Cu(0) is Cu or a common alloy
     oxide_series: 0.45 # Cu, Cu2O and CuO are what redox experiments turn into each other
     mixed_series: 0.85 # so they are often mixed
-    mixed_others: 0.3 # other compounds are mostly measured as they were made
-    host_states: [0.25, 0.45, 0.3] # Cu(I) has the widest choice of compounds
-    guest_states: [0.25, 0.5, 0.7] # air oxidises; reduction to the metal is rarer
+    mixed_others: 0.2 # other compounds are mostly measured as they were made
+    host_states: [0.14, 0.56, 0.3] # beyond that series, alloys are measured least and Cu(I) most
+    guest_states: [0.15, 0.5, 0.7] # air oxidises; reduction to the metal is rarer
     unbound_elements: 0.35 # supports and reactants get listed although Cu is not bound to them
     forgotten_oxygen: 0.1 # surface oxide goes unlisted
 
@@ -77,17 +77,17 @@ model:
       { metal: [0.0, 0.0], covalent: [0.0, 2.5], ionic: [1.0, 4.5] }
     energy_stretch: 0.06 # deviation; errors of lattice constant and self-energy scale the axis
     fine_structure: # vibration and small grains damp it; FEFF's metallic losses overdamp insulators
-      { metal: [0.35, 0.9], covalent: [0.5, 1.1], ionic: [0.7, 1.4] }
+      { metal: [0.25, 0.85], covalent: [0.5, 1.1], ionic: [0.7, 1.4] }
     phonon_width: # FWHM; the lattice relaxes round a poorly screened hole
       { metal: [0.0, 0.4], covalent: [0.0, 0.7], ionic: [0.4, 1.1] }
     core_hole_drain: # share of the first few eV that a core hole takes; electrons screen it
-      { metal: [-0.1, 0.05], covalent: [-0.1, 0.25], ionic: [0.25, 0.5] }
+      { metal: [-0.05, 0.15], covalent: [-0.1, 0.25], ionic: [0.25, 0.5] }
     core_hole_return: [0.4, 0.9] # share of that which reappears in the threshold peak
     vacancy_peak: [-0.5, 0.5] # L3 steps, 0 if negative; Cu vacancies dope chalcogenides with holes
     ripple: [0.035, 0.06] # deviation for common phases and others; muffin tins misplace weight
     l2_weight: [0.35, 0.62] # 0.485 by cross section; the branching ratio and detectors vary
     spin_orbit_split: [19.6, 20.1] # 19.8 by photoemission, 19.97 by FEFF
-    white_line_area: 11.0 # eV x L3 step for one d hole; 0 keeps FEFF's own line
+    white_line_area: 12.0 # eV x L3 step for one d hole; 0 keeps FEFF's own line
     white_line_spread: 0.22 # log deviation; covalency and polarisation
     white_line_width: [0.6, 1.3] # lifetime, phonons and several sites
     white_line_gap: [0.5, 5.0] # the hole binds d far more than the continuum
@@ -101,6 +101,7 @@ model:
     resolution: [0.1, 2.0] # FWHM, from a beamline to an unmonochromated microscope
     channel: [0.12, 1.5] # finer channels are averaged anyway
     noise: [0.003, 0.3] # per eV, in edge steps: from a long scan to one pixel of a map
+    correlated_share: 0.3 # a scintillator's blur, or smoothing, spreads noise over channels
     background: [0.3, 30.0] # edge steps, from bulk Cu to a dilute catalyst
     background_error: 0.15 # edge steps over 40 eV
     neighbour_share: 0.08 # La, Ni or Ce edges just below

@@ -204,6 +204,7 @@ properties:
           resolution: {$ref: '#/$defs/range'}
           channel: {$ref: '#/$defs/range'}
           noise: {$ref: '#/$defs/range'}
+          correlated_share: {$ref: '#/$defs/share'}
           background: {$ref: '#/$defs/range'}
           background_error: {$ref: '#/$defs/amount'}
           neighbour_share: {$ref: '#/$defs/share'}
@@ -214,8 +215,8 @@ properties:
           latest_start: {$ref: '#/$defs/amount'}
           earliest_stop: {$ref: '#/$defs/amount'}
         required: [offset, calibrated_share, calibrated_offset, dispersion_error, resolution, channel,
-          noise, background, background_error, neighbour_share, thick_share, thickness, saturated_share,
-          saturation, latest_start, earliest_stop]
+          noise, correlated_share, background, background_error, neighbour_share, thick_share, thickness,
+          saturated_share, saturation, latest_start, earliest_stop]
     required: [examples, epochs, layers, judge_layers, held_out, leave_out, specimens, theory, instrument]
 required: [seed, corpus, structures, materials_project, common_phases, feff, alignment, mixtures, forest,
   studies, noise, measured, model]

@@ -23,7 +23,7 @@ LOGITS, BOUNDS, OFFSET = slice(0, 3), slice(3, 5), 5
 ELEMENT_FEATURES = 1 + len(GROUPS)
 VERDICTS = np.array([Status.OK, Status.NO_EDGE, Status.UNEXPLAINED], np.int8)  # the judge's classes
 
-WEAKEST_SIGNIFICANCE = 10.0  # standard deviations; the noise's own estimate is noisy too
+WEAKEST_SIGNIFICANCE = 9.0  # standard deviations; the noise's own estimate is noisy too
 LEAST_BELIEF = 0.1  # in a Cu mixture; measured spectra are stranger than any simulated one
 COMMON_PHASE_BONUS = 0.02  # of correlation; among equally good matches, name the familiar
 UNLISTED_ELEMENTS = {"H", "C", "O"}  # too common to rule a material out

@@ -59,6 +59,9 @@ def measure(
     counted = np.maximum(edge + np.abs(background) + uniform(rng, (0.1, 5), count), 0.05)
     deviation = log_uniform(rng, settings["noise"], count) / np.sqrt(axis[1] - axis[0])
     noise = rng.standard_normal(edge.shape, np.float32) * np.sqrt(counted / counted[:, -1:])
+    if rng.random() < settings["correlated_share"]:
+        spread = rng.uniform(0.1, 0.3)
+        noise[:, 1:-1] += spread * np.diff(noise, n=2, axis=1)
     return energy, edge + background + _background_error(
         axis, count, settings, rng
     ) + deviation * noise
