@@ -87,9 +87,7 @@ def compare(name, feff9):
             continue
         reference = l3(found) if reference is None else reference
         difference = 100 * np.sqrt(np.mean((l3(found) - reference) ** 2))
-        print(
-            f"{name:7}{preset:6}{found.cpu_seconds:7.1f} CPU s for L3{difference:6.2f}% RMS of the step"
-        )
+        print(f"{name:7}{preset:6}{found.cpu_seconds:7.1f} CPU s for L3{difference:6.2f}% RMS")
 
 
 def derived_l2(name):

@@ -32,7 +32,8 @@ edge = signal.remove_background((890.0, 925.0), "Power law", fast=True, show_pro
 edge = hs.signals.Signal1D(edge.isig[924.0:966.0].data)
 model = edge.create_model()
 for reference in references:
-    component = hs.model.components1D.ScalableFixedPattern(hs.signals.Signal1D(reference), interpolate=False)
+    pattern = hs.signals.Signal1D(reference)
+    component = hs.model.components1D.ScalableFixedPattern(pattern, interpolate=False)
     component.xscale.free = component.shift.free = False
     model.append(component)
 model.multifit(optimizer="lstsq", show_progressbar=False)
@@ -88,9 +89,8 @@ def api(_):
     print(f"predict, raw 256 x 256 x 1024: {ours:,.0f} spectra/s, RMSE {error:.3f}")
     print(f"scikit-learn's bare predict: {theirs:,.0f} spectra/s; ratio {ours / theirs:.1f}")
     print(f"the forest loaded from HDF5: {stored:,.0f} spectra/s")
-    print(
-        f"one spectrum: {1000 * best_time(lambda: cuvalence.predict(energy, cube[0, 0]), 200):.2f} ms"
-    )
+    single = best_time(lambda: cuvalence.predict(energy, cube[0, 0]), 200)
+    print(f"one spectrum: {1000 * single:.2f} ms")
 
 
 def command(scratch):
@@ -133,7 +133,7 @@ def map_command(scratch):
     errors = [np.sqrt(np.mean((state - truth) ** 2)) for state in states]
     print(f"map command: {ours:.2f} s, RMSE {errors[0]:.3f}")
     print(
-        f"eXSpy with the true references: {theirs:.2f} s, RMSE {errors[1]:.3f}; ratio {theirs / ours:.1f}"
+        f"eXSpy, true references: {theirs:.2f} s, RMSE {errors[1]:.3f}; ratio {theirs / ours:.1f}"
     )
 
 
@@ -148,9 +148,7 @@ def memory(scratch):
         start = time.perf_counter()
         peak = run(*COMMAND, "map", scratch / "large.h5", "--out", scratch / "large", "--overwrite")
         size = (scratch / "large.h5").stat().st_size / 1e9
-        print(
-            f"{size:.1f} GB file, averaged: {time.perf_counter() - start:.1f} s, {peak:.2f} GB of memory"
-        )
+        print(f"{size:.1f} GB file: {time.perf_counter() - start:.1f} s, {peak:.2f} GB of memory")
 
 
 def planning(scratch):

@@ -92,7 +92,7 @@ def test_a_pickle_is_not_a_model(capsys):
 
 
 def test_predicting_imports_nothing_heavy():
-    code = "import sys; from cuvalence.cli.main import main; main(['predict', 'Cu.csv']); print(*sys.modules)"
+    code = "from cuvalence.cli.main import *; main(['predict', 'Cu.csv']); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "numpy" in loaded
     assert not loaded & {"scipy", "sklearn", "matplotlib", "pymatgen", "dask", "hyperspy"}

@@ -48,8 +48,8 @@ FORMS = {
     + lines("{s},{e},{y}", s=ENERGY + 1),
     "XDI": "# XDI/1.0\n# Column.1: energy eV\n# Column.2: i0\n# Column.3: itrans\n#----\n# e a b\n"
     + lines("{e} {i0} {t}", t=I0 * np.exp(-COUNTS / 1000)),
-    "SPEC": "#F x\n#S 1 ascan th\n#L th  Det\n1 5\n2 6\n\n#S 2 escan\n#N 4\n#L Energy  Epoch  Monitor  Sample current\n"
-    + lines("{e} {n} {i0} {raw}"),
+    "SPEC": "#F x\n#S 1 ascan th\n#L th  Det\n1 5\n2 6\n\n"
+    "#S 2 escan\n#N 4\n#L Energy  Epoch  Monitor  Sample current\n" + lines("{e} {n} {i0} {raw}"),
     "Athena": "# Athena data file\n#------\n#  e  xmu  bkg  pre_edge  der  i0\n"
     + lines(" {e} {y} {raw} {n} {raw} {i0}"),
     "in rows": "energy," + ",".join(map(str, ENERGY)) + "\ncounts," + ",".join(map(str, COUNTS)),

@@ -19,7 +19,7 @@ class ForestDetails:
 
 @dataclass(frozen=True)
 class Prediction:
-    """Arrays with the input's shape less its energy axis. Numbers are NaN unless `status` is "ok"."""
+    """Arrays shaped as the input less its energy axis. Numbers are NaN unless `status` is "ok"."""
 
     oxidation_state: np.ndarray
     low: np.ndarray  # the 90% interval of the state

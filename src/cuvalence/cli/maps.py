@@ -50,9 +50,7 @@ def run_demo(options: Namespace) -> int:
         )
     maps = map_spectrum(particle)
     error = np.sqrt(np.nanmean(np.square(maps.prediction.oxidation_state - truth)))
-    print(
-        f"{particle.name}, saved as {options.out / DEMO_INPUT}; RMSE against its true state {error:.2f}"
-    )
+    print(f"{particle.name}, saved as {options.out / DEMO_INPUT}; RMSE of its map {error:.2f}")
     return _deliver(maps, options.out, particle.name, {"file": DEMO_INPUT, "simulated": True})
 
 

@@ -32,7 +32,7 @@ def survey_rows(edge: Edge) -> np.ndarray:
 
 
 def box_mean(values: np.ndarray, weights: np.ndarray, width: int) -> np.ndarray:
-    """The mean of the pixels with weight 1 in a square about each pixel; any further axis is kept."""
+    """The mean of the pixels of weight 1 in a square about each pixel; a third axis is kept."""
     from scipy.ndimage import uniform_filter
 
     weights = weights.astype(np.float32).reshape(weights.shape + (1,) * (values.ndim - 2))
@@ -73,7 +73,7 @@ def faulty(survey: Survey) -> np.ndarray:
 
 
 def borrowed(survey: Survey, valid: np.ndarray, width: int) -> np.ndarray:
-    """Pixels whose averaged edge comes from their neighbours, as in the vacuum beside a particle."""
+    """Pixels whose averaged edge is their neighbours', as in the vacuum beside a particle."""
     from scipy.ndimage import maximum_filter
 
     error = JUMP_ERROR * survey.noise

@@ -28,7 +28,7 @@ class Correction:
 
     @classmethod
     def fit(cls, forest: Forest, standards: np.ndarray) -> "Correction":
-        """`standards` holds background-free Cu(0), Cu(I) and Cu(II) spectra on the forest's grid."""
+        """`standards` holds background-free Cu(0), Cu(I) and Cu(II) on the forest's grid."""
         fractions = ternary_fractions(MIXTURE_STEPS)
         terms = _terms(forest.estimate(fractions @ per_atom(standards)))
         return cls(np.linalg.lstsq(terms, fractions @ np.arange(3), rcond=None)[0])

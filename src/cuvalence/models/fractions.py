@@ -87,7 +87,7 @@ class FractionModel:
     def closest(
         self, edge: Edge, offset: np.ndarray, elements: frozenset[str] | None, count: int
     ) -> np.ndarray:
-        """Names of the simulated materials whose shape correlates best, once the offset is undone."""
+        """Names of the simulated materials that correlate best, once the offset is undone."""
         similarity = shift_rows(GRID.centres, edge.relief, offset) @ self._unit_reliefs.T
         similarity /= np.maximum(edge.contrast, 1e-30)[:, None] * np.sqrt(edge.relief.shape[1])
         similarity += COMMON_PHASE_BONUS * self.library["common"]

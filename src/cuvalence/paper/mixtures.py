@@ -57,7 +57,7 @@ def paper_split(materials: Arrays, settings: Mapping[str, Any], seed: int) -> Ar
 def material_split(
     materials: Arrays, settings: Mapping[str, Any], seed: int, kept: float = 1.0
 ) -> Arrays:
-    """Divide the formulas first and mix within each side. Only `kept` of the training side is used."""
+    """Divide the formulas, then mix within each side. Only the share `kept` is trained on."""
     rng, usable = np.random.default_rng(seed), ~np.isin(materials["formula"], STANDARDS)
     share, labels = settings["test_share"], materials["label"]
     is_test, is_kept = np.zeros((2, len(labels)), bool)

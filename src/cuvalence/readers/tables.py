@@ -19,7 +19,8 @@ SHORTEST_TABLE = 2
 ENERGY_NAME = re.compile(r"(?i)energ|\b(e|en|k?ev|hv|hnu|mono|eloss)\b")
 MAX_UNPACKED_BYTES = 500_000_000
 UNIT = re.compile(
-    r"(?i)[(\[]?(k?ev|a\.? ?u\.?|arb.*|counts?(/s)?|cps|cts|[mµunp]?[asv]|hz|%|e-?|[-=]*|none)[)\]]?"
+    r"(?i)[(\[]?(k?ev|a\.? ?u\.?|arb.*|counts?(/s)?|cps|cts|[mμunp]?[asv]|hz|%|e-?|[-=]*|none)"
+    r"[)\]]?"
 )
 
 

@@ -27,7 +27,7 @@ def resample(energy: np.ndarray, mu: np.ndarray, onto: np.ndarray) -> np.ndarray
 def l2_from_l3(above_fermi: np.ndarray, l3: np.ndarray) -> np.ndarray:
     """L2 against energy above its own Fermi level, for rows of L3 on an even grid.
 
-    With no core hole both edges see the same potentials, so only lifetime and matrix element differ.
+    With no core hole both edges see one potential, so only lifetime and matrix element differ.
     """
     step, size = above_fermi[1] - above_fermi[0], len(above_fermi)
     edges = (np.arange(-size, size + 2) - 0.5) * step

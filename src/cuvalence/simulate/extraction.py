@@ -10,7 +10,7 @@ from cuvalence.storage import PathLike
 
 
 def download(path: PathLike, settings: Mapping[str, Any]) -> None:
-    """Store the served spectra as a shard, with the structures that FEFF must compute beside them."""
+    """Store the served spectra as a shard, beside the structures that FEFF must compute."""
     fetched = materials_project.fetch(settings)
     extra = storage.grouped("structures", structures.to_arrays(fetched.to_compute))
     corpus.write_entries(
@@ -25,7 +25,7 @@ def extract(
     common_phases: PathLike,
     settings: Mapping[str, Any],
 ) -> plan.Plan:
-    """What the shards lack. Materials that were asked for by id are computed even if they are there."""
+    """What the shards lack. Materials asked for by id are computed even if they are there."""
     candidates, problems = structures.read_structures(structure_files)
     materials = [entry.material for entry in corpus.read_entries(shards)]
     finished = {(material.material_id, material.preset) for material in materials}

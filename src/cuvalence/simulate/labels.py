@@ -51,7 +51,7 @@ def family(composition: Composition) -> str:
 
 
 def mp_label(structure: Structure) -> float:
-    """Bond valence, then a charge-balance guess, as the Materials Project does; NaN if both fail."""
+    """The Materials Project's rule: bond valence, then a charge-balance guess, then NaN."""
     from pymatgen.analysis.bond_valence import BVAnalyzer
 
     with suppress(Exception):  # any failure of the search leads to the guess

@@ -19,7 +19,7 @@ def checked(entries: Sequence[Entry]) -> list[Entry]:
 
 
 def material_spectra(entries: Sequence[Entry]) -> Arrays:
-    """Site averages of the labelled materials that have a good site, leaving out the failed ones."""
+    """Averages over the good sites of each labelled material that has any."""
     good = [(e.material, [site for site in e.sites if site.status == OK]) for e in entries]
     good = [(material, sites) for material, sites in good if sites and not np.isnan(material.label)]
     if not good:

@@ -39,7 +39,7 @@ class Candidate:
         return Structure(self.lattice, self.species, self.frac_coords)
 
     def count_copper_sites(self) -> int:
-        """Inequivalent ones; a quick estimate that needs neither pymatgen's objects nor Lightshow."""
+        """Inequivalent ones; a quick count that needs no Lightshow."""
         symbols, kinds = np.unique(self.species, return_inverse=True)
         cell: Any = self.lattice, self.frac_coords, kinds.tolist()
         try:

@@ -104,7 +104,7 @@ def make_cases(samples: Arrays) -> list[Case]:
 def answers(
     model: Model, spectrum: Spectrum, elements: str | None = None, shift: float = 0.0
 ) -> Arrays:
-    """As `predict`, except that the forest answers whatever covers the edge, as it does in the paper."""
+    """As `predict`, but the forest answers whatever covers the edge, as in the paper."""
     if isinstance(model, Forest):
         with suppress(UnusableAxis):
             return model.estimate(make_source(spectrum, model.grid, shift).prepared()[1].values)

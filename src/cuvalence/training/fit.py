@@ -70,7 +70,7 @@ def unseen_examples(
 
 
 def estimator_gradient(output: np.ndarray, fractions: np.ndarray, offset: np.ndarray) -> np.ndarray:
-    """Of cross-entropy and squared state error, pinball loss on the bounds, and squared offset error."""
+    """Of cross-entropy, squared errors of state and offset, and pinball loss on the bounds."""
     predicted, truth = softmax(output[:, LOGITS]), (fractions @ STATES)[:, None]
     state = (predicted @ STATES)[:, None]
     gradient = np.empty_like(output)

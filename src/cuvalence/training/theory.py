@@ -79,7 +79,7 @@ def _with_exciton(l3: np.ndarray, drain: np.ndarray, returned: np.ndarray) -> np
 def _with_d_hole(
     l3: np.ndarray, settings: Mapping[str, Any], rng: np.random.Generator
 ) -> np.ndarray:
-    """Replace FEFF's erratic Cu(II) white line by that of one d hole, below a weakened continuum."""
+    """Replace FEFF's erratic Cu(II) white line by one d hole's, below a weakened continuum."""
     count, x = len(l3), ABOVE_ONSET
     beyond = np.searchsorted(x, WHITE_LINE_END)
     ceiling = l3[:, beyond : beyond + 20].mean(axis=1, keepdims=True) * soft_step(x, LIFETIME)
