@@ -1,11 +1,14 @@
 from snakemake.utils import min_version, validate
 
+from cuvalence import wiring
+
 min_version("9.0")
 
 
 configfile: "config/config.yaml"
 
 
+config.update(wiring.with_types(config))
 validate(config, "workflow/schemas/config.schema.yaml")
 
 

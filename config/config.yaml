@@ -97,9 +97,12 @@ model:
     offset: [-1.5, 3.0] # energy axes differ between laboratories
     calibrated_share: 0.4 # but many calibrate on Cu or CuO,
     calibrated_offset: [0.3, 1.7] # whose tabulated energies lie 1 eV above the paper's
+    stray_share: 0.1 # some axes are far off, and a shape must be known there to say so
+    stray_offset: [-5.5, 7.0]
     dispersion_error: 0.006 # deviation, as a share
     resolution: [0.1, 2.0] # FWHM, from a beamline to an unmonochromated microscope
     channel: [0.12, 1.5] # finer channels are averaged anyway
+    uneven_share: 0.4 # beamlines step finely only across the edges
     noise: [0.003, 0.3] # per eV, in edge steps: from a long scan to one pixel of a map
     correlated_share: 0.3 # a scintillator's blur, or smoothing, spreads noise over channels
     background: [0.3, 30.0] # edge steps, from bulk Cu to a dilute catalyst

@@ -9,6 +9,7 @@ import pytest
 from simulated import ENERGY, edge, low_loss, mixture, power_law, save_csv
 
 from cuvalence.cli.main import main
+from cuvalence.models.correction import ternary_fractions
 
 
 @pytest.fixture(autouse=True)
@@ -71,16 +72,20 @@ def test_shift_and_low_loss_options():
 
 
 def test_forest_gives_tree_statistics_and_a_correction(forest_file, capsys):
-    save_csv("mix.csv", ENERGY, mixture([0, 0.5, 0.5]))
+    fractions = ternary_fractions(6)
+    save_csv("mix.csv", ENERGY, *mixture(fractions), header="")
     common = ["predict", "mix.csv", "--model", str(forest_file), "--standards"]
-    assert (
-        main([*common, "Cu.csv", "Cu2O.csv", "CuO.csv", "--out", "out.json", "--plot", "plots"])
-        == 0
-    )
-    (row,) = json.loads(Path("out.json").read_text())
+    assert main([*common, "Cu.csv", "Cu2O.csv", "CuO.csv", "--out", "out.json"]) == 0
+    rows = json.loads(Path("out.json").read_text())
+    row = rows[0]
     assert row["oxidation_state"] == pytest.approx(np.mean(row["trees"]), abs=1e-3)
     assert row["median"] == pytest.approx(np.median(row["trees"]), abs=1e-3)
-    assert row["corrected"] == pytest.approx(1.5, abs=0.4)
+    raw, corrected = (
+        np.linalg.norm([r[key] for r in rows] - fractions @ range(3))
+        for key in ("oxidation_state", "corrected")
+    )
+    assert corrected < 0.9 * raw
+    assert main(["predict", "Cu.csv", "--model", str(forest_file), "--plot", "plots"]) == 0
     assert main([*common, "CuO.csv", "Cu2O.csv", "Cu.csv"]) == 2
     assert "in that order" in capsys.readouterr().err
 

@@ -80,7 +80,7 @@ def test_dual_eels_pixels_are_aligned_one_by_one():
 
 def test_transmission_stack_is_converted(tmp_path):
     edges, truth = stripes()
-    beam = 1e6 * (1 + 0.1 * np.sin(ENERGY / 7))
+    beam = 1e6 * (1 + 0.1 * np.sin(ENERGY / 7) - 0.01 * edge("CuO"))  # with Cu on the optics
     density = 0.25 * edges + 0.2 * np.isfinite(truth)[..., None]
     with h5py.File(tmp_path / "stack.h5", "w") as file:
         counts = np.random.default_rng(0).poisson(beam * np.exp(-density))

@@ -137,14 +137,28 @@ def test_curves_without_copper_get_no_number():
     assert np.isnan(state(ENERGY, curves)).all()
 
 
+def test_noise_on_a_beamlines_uneven_grid_gets_no_number():
+    energy = np.r_[920:928:1.0, 928:938:0.1, 938:966:1.0]
+    assert np.isnan(
+        state(energy, np.random.default_rng(0).normal(1, 0.01, (3000, len(energy))))
+    ).all()
+
+
+@pytest.mark.parametrize("filler", [0, np.nan])
+def test_padded_ends_count_as_a_shorter_range(filler):
+    raw, kept = HALF_OXIDISED + power_law(), (ENERGY > 905) & (ENERGY < 960)
+    assert state(ENERGY, np.where(kept, raw, filler)) == state(ENERGY[kept], raw[kept])
+
+
 def test_praseodymium_is_not_taken_for_cupric():
     lines = peak(ENERGY, 931, 2.5) + 0.75 * peak(ENERGY, 951, 2.8) + 0.05 * (ENERGY > 931)
     result = predict(ENERGY, 6 * lines + power_law())
     assert result.code == Status.UNEXPLAINED
     assert "Pr M4,5" in result.notes[-1]
+    assert predict(ENERGY, edge("CuO"), "Pr,Cu,O").code == Status.UNEXPLAINED
 
 
-@pytest.mark.parametrize("error", [-12, -6, 6, 15])
+@pytest.mark.parametrize("error", [-12, -5, 5, 15])
 @pytest.mark.parametrize("formula", ["Cu", "Cu2O", "CuO"])
 def test_a_misplaced_axis_is_reported_with_its_size(formula, error):
     energy = ENERGY + 0.75 + error
@@ -163,7 +177,7 @@ def test_low_loss_corrects_offset_and_thickness():
     result = predict(ENERGY + 7, thick, low_loss=(loss, low_loss(loss, 1.5, offset=7)))
     thin = scattered(HALF_OXIDISED, ENERGY, 0)
     assert result.oxidation_state == pytest.approx(state(ENERGY, thin), abs=0.04)
-    assert "zero-loss offset of +7.00 eV" in result.notes[-1]
+    assert "zero-loss offset of +7.00 eV corrected" in result.notes
     with pytest.raises(InputError, match="zero-loss peak"):
         predict(ENERGY, thick, low_loss=(ENERGY, thick))
 

@@ -67,7 +67,7 @@ def test_the_sharpest_white_line_is_not_a_spike(seed, step, noise):
 def test_missing_channels_are_interpolated_unless_they_hide_the_edge():
     rows = np.tile(ENERGY - 880, (3, 1)).astype(np.float32)
     rows[0, 5::7] = rows[1, (ENERGY > 930) & (ENERGY < 935)] = rows[2] = np.nan
-    assert repair.fill_missing(ENERGY, rows).tolist() == [False, True, True]
+    assert repair.fill_missing(ENERGY, rows)[1].tolist() == [False, True, True]
     assert rows[0, :-7] == pytest.approx(ENERGY[:-7] - 880, abs=1e-3)
 
 

@@ -42,6 +42,9 @@ FORMS = {
     "footer": "energy,intensity\n" + lines("{e},{y}") + "\nTotal,1234\nEnd of scan\n",
     "errors and time": "time,energy,counts,error\n" + lines("{t},{e},{y},{i0}", t=ENERGY * 3),
     "damaged first row": "energy,i0,tey\n#DIV/0!,2,3\nabout 914,2,3\n" + lines("{e},{i0},{raw}"),
+    "units that are words": "Energy,I0,TEY\neV,photons/s,electrons\n" + lines("{e},{i0},{raw}"),
+    "undulator": "EPU Energy,AuMesh,Mono Energy,TEY\n" + lines("{s},{i0},{e},{raw}", s=ENERGY + 2),
+    "negative current": "energy,drain\n" + lines("{e},-{y}"),
     "I0": "Mono Energy,I0,TEY\n" + lines("{e},{i0},{raw}"),
     "ratio given": "energy,I0,TEY,TEY/I0\n" + lines("{e},{i0},{raw},{y}"),
     "set point and read-back": "energy set,energy readback,tey\n"
@@ -107,6 +110,31 @@ def test_ambiguous_columns_are_listed_and_options_settle_them(tmp_path):
     assert read(path, signal_column="ch2", i0_column="2").intensity == pytest.approx(COUNTS)
     with pytest.raises(InputError, match="no column 'ch9'"):
         read(path, signal_column="ch9")
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Cu2O powder,Cu mesh",
+        "pristine,30 sec",
+        "Cu std,sample TEY",
+        "TEY,mu_ref",
+        "Sample,Reference TEY",
+    ],
+)
+def test_no_sample_is_lost_to_its_name(tmp_path, header):
+    spectra = mixture(np.eye(3)[1:], ENERGY)
+    spectrum = read(save_csv(tmp_path / "a.csv", ENERGY, *spectra, header=f"Energy,{header}"))
+    assert spectrum.labels == tuple(header.split(","))
+    assert spectrum.intensity == pytest.approx(spectra)
+
+
+@pytest.mark.parametrize(("second", "count"), [("Cu", 1), ("CuO", 2)])
+def test_stacked_sweeps_are_averaged_only_if_they_agree(tmp_path, second, count):
+    path = save_csv(
+        tmp_path / "a.csv", np.tile(ENERGY, 2), [*edge("Cu", ENERGY), *edge(second, ENERGY)]
+    )
+    assert len(readers.read_all(path, ColumnChoice())) == count
 
 
 def test_division_by_i0_can_be_refused(tmp_path):

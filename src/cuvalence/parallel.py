@@ -1,4 +1,4 @@
-"""Threads for NumPy work, which releases the interpreter lock."""
+"""Work on chunks of spectra in threads; NumPy releases the interpreter lock."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -6,9 +6,22 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any, TypeVar
 
+import numpy as np
+
+from cuvalence.storage import Arrays
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 MAX_THREADS = 8
+CHUNK = 1024  # spectra; their working arrays stay in the processor's cache
+
+
+def chunks(count: int) -> list[slice]:
+    return [slice(start, start + CHUNK) for start in range(0, count, CHUNK)]
+
+
+def joined(parts: Sequence[Arrays]) -> Arrays:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def map_in_threads(

@@ -1,31 +1,24 @@
 """From spectra to answers."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 
+from cuvalence.axis_error import mark_axis_error
 from cuvalence.elements import parse_elements
 from cuvalence.errors import InputError
 from cuvalence.inputs import as_spectrum
 from cuvalence.models import Forest, FractionModel, Model, load_model, shipped_model
-from cuvalence.models.fractions import element_features, spectrum_features
-from cuvalence.parallel import map_in_threads
+from cuvalence.parallel import chunks, joined, map_in_threads
 from cuvalence.prepare import notes
 from cuvalence.prepare.axis import UnusableAxis
 from cuvalence.prepare.edge import Edge
 from cuvalence.prepare.source import make_source
 from cuvalence.result import NUMBERS, ForestDetails, Prediction
-from cuvalence.spectrum import Spectrum
 from cuvalence.status import TEXTS, Status
 from cuvalence.storage import Arrays, PathLike
-
-CHUNK = 1024  # spectra; their working arrays stay in the processor's cache
-TRIAL_SHIFTS = np.arange(-24.0, 25.0, 1.5)  # eV
-TYPICAL_OFFSET = 0.75  # eV; midway through the offsets between laboratories
-SMALLEST_AXIS_ERROR, AGREEMENT = 2.5, 1.0  # eV
 
 
 def predict(
@@ -96,7 +89,9 @@ def predict(
         no_fractions = {name: np.full(spectrum.count, np.nan) for name in ("cu0", "cu1", "cu2")}
         arrays |= estimate | no_fractions
     error = mark_axis_error(judge, spectrum, shift, arrays["code"])
-    return assemble(arrays, shape, [*done, *notes.describe(tally)], error, shift)
+    return assemble(
+        arrays, shape, [*done, *notes.describe(source.layout.axis, tally)], error, shift
+    )
 
 
 def assess(
@@ -106,75 +101,14 @@ def assess(
     elements: frozenset[str] | None,
     closest: int = 0,
 ) -> Arrays:
-    features = spectrum_features(edge)
-    arrays = model.estimate(features, element_features(elements))
-    arrays["code"] = np.where(no_data, np.int8(Status.NO_DATA), model.verdict(edge, features))
+    arrays = model.assess(edge, elements)
+    del arrays["belief"]
+    arrays["code"][no_data] = Status.NO_DATA
     arrays["signal"] = np.where(no_data, np.nan, edge.signal)
     offset = arrays.pop("energy_offset")
     if closest:
         arrays["closest"] = model.closest(edge, offset, elements, closest)
     return arrays
-
-
-def chunks(count: int) -> list[slice]:
-    return [slice(start, start + CHUNK) for start in range(0, count, CHUNK)]
-
-
-def joined(parts: Sequence[Arrays]) -> Arrays:
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-
-
-def axis_in_doubt(codes: np.ndarray) -> bool:
-    counts = np.bincount(codes.ravel(), minlength=len(Status))
-    return bool(
-        counts[Status.UNEXPLAINED] >= counts[Status.OK]
-        and counts[[Status.UNEXPLAINED, Status.NO_EDGE]].any()
-    )
-
-
-def mark_axis_error(
-    model: FractionModel, spectrum: Spectrum, shift: float, codes: np.ndarray
-) -> float | None:
-    """How many eV too high the axis lies, marking the refused spectra that this explains."""
-    if not axis_in_doubt(codes):
-        return None
-    turned_down = np.flatnonzero((codes == Status.UNEXPLAINED) | (codes == Status.NO_EDGE))
-    rows = np.reshape(spectrum.intensity, (spectrum.count, -1))[
-        turned_down[:: 1 + len(turned_down) // 256]
-    ]
-    total = (
-        np.nan_to_num(rows.astype(float), posinf=0, neginf=0).sum(axis=0)
-        if len(rows) > 1
-        else rows[0]
-    )
-    as_prepared = shift - make_source(spectrum, model.grid, shift).layout.zero_loss
-    error = mean_axis_error(model, Spectrum(spectrum.energy + as_prepared, total))
-    if error is not None:
-        with suppress(UnusableAxis):
-            moved = make_source(spectrum, model.grid, shift - error)
-            edges = (moved.prepared(part)[1] for part in chunks(spectrum.count))
-            explained = (
-                np.concatenate([model.verdict(e, spectrum_features(e)) for e in edges]) == Status.OK
-            )
-            codes[turned_down[explained[turned_down]]] = Status.AXIS_OFF
-    return error
-
-
-def mean_axis_error(model: FractionModel, mean: Spectrum) -> float | None:
-    fits = []
-    for trial in TRIAL_SHIFTS:
-        try:
-            _, edge = make_source(mean, model.grid, -trial).prepared()
-        except UnusableAxis:
-            continue
-        features = spectrum_features(edge)
-        if model.verdict(edge, features)[0] == Status.OK and model.belief(features)[0, 0] > 0.8:
-            offset = float(model.estimate(features, element_features(None))["energy_offset"][0])
-            fits.append((abs(offset - TYPICAL_OFFSET), trial + offset - TYPICAL_OFFSET))
-    error = min(fits)[1] if fits else 0.0
-    # A true edge fits over a range of shifts, all pointing to one place.
-    agreeing = sum(abs(other - error) < AGREEMENT for _, other in fits)
-    return float(error) if abs(error) >= SMALLEST_AXIS_ERROR and agreeing > 1 else None
 
 
 def assemble(
@@ -188,7 +122,8 @@ def assemble(
         )
     if (code == Status.UNEXPLAINED).any():
         done.append(
-            "another edge may overlap (Pr M4,5 mimics Cu(II)), or the dispersion may be wrong"
+            "Pr M4,5, which mimics Cu(II), may overlap; or the dispersion is wrong, or the curve "
+            "upside down (transmission)"
         )
     for name, values in arrays.items():
         if name != "signal":

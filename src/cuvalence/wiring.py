@@ -6,6 +6,7 @@ input files and settings for the rules, and back into arguments for the scripts.
 
 import inspect
 import os
+import re
 import sys
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -18,6 +19,18 @@ STAGES = ("plan", "sites", "spectra", "aligned", "mixed", "samples", "stand_ins"
 MODELS = ("forest", "default")
 
 Config = Mapping[str, Any]
+
+
+def with_types(value: Any) -> Any:
+    """Snakemake leaves the nested values of `--config` as text; read them as YAML would."""
+    import yaml
+
+    if isinstance(value, Mapping):
+        return {key: with_types(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [with_types(item) for item in value]
+    is_scalar = isinstance(value, str) and re.fullmatch(r"(?i)true|false|null|-?\d+(\.\d+)?", value)
+    return yaml.safe_load(value) if is_scalar else value
 
 
 def inputs_of(function: Callable[..., Any], config: Config) -> dict[str, str]:

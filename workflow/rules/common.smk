@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from cuvalence import storage, wiring
+from cuvalence import storage
 from cuvalence.simulate.corpus import shards
 
 ENVIRONMENT = "../../envs/cuvalence.yaml"

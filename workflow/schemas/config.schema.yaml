@@ -200,9 +200,12 @@ properties:
           offset: {$ref: '#/$defs/range'}
           calibrated_share: {$ref: '#/$defs/share'}
           calibrated_offset: {$ref: '#/$defs/range'}
+          stray_share: {$ref: '#/$defs/share'}
+          stray_offset: {$ref: '#/$defs/range'}
           dispersion_error: {$ref: '#/$defs/amount'}
           resolution: {$ref: '#/$defs/range'}
           channel: {$ref: '#/$defs/range'}
+          uneven_share: {$ref: '#/$defs/share'}
           noise: {$ref: '#/$defs/range'}
           correlated_share: {$ref: '#/$defs/share'}
           background: {$ref: '#/$defs/range'}
@@ -214,9 +217,9 @@ properties:
           saturation: {$ref: '#/$defs/range'}
           latest_start: {$ref: '#/$defs/amount'}
           earliest_stop: {$ref: '#/$defs/amount'}
-        required: [offset, calibrated_share, calibrated_offset, dispersion_error, resolution, channel,
-          noise, correlated_share, background, background_error, neighbour_share, thick_share, thickness,
-          saturated_share, saturation, latest_start, earliest_stop]
+        required: [offset, calibrated_share, calibrated_offset, stray_share, stray_offset, dispersion_error,
+          resolution, channel, uneven_share, noise, correlated_share, background, background_error, neighbour_share,
+          thick_share, thickness, saturated_share, saturation, latest_start, earliest_stop]
     required: [examples, epochs, layers, judge_layers, held_out, leave_out, specimens, theory, instrument]
 required: [seed, corpus, structures, materials_project, common_phases, feff, alignment, mixtures, forest,
   studies, noise, measured, model]

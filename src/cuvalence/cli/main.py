@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from cuvalence.cli.output import printable
-from cuvalence.errors import InputError
+from cuvalence.errors import InputError, printable
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

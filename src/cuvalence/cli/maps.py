@@ -6,9 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from cuvalence import readers, storage
-from cuvalence.cli.output import printable
 from cuvalence.cli.sources import low_loss_choice
-from cuvalence.errors import InputError
+from cuvalence.errors import InputError, printable
 from cuvalence.maps import export
 from cuvalence.maps.demo import simulate_particle
 from cuvalence.maps.mapping import Maps, map_spectrum

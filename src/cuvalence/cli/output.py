@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from cuvalence.errors import InputError
+from cuvalence.errors import InputError, printable
 from cuvalence.result import NUMBERS
 from cuvalence.storage import atomic
 
@@ -18,11 +18,6 @@ Row = dict[str, Any]
 COLUMNS = ("file", *NUMBERS, "status", "spectrum", "closest", "notes")
 FOREST_COLUMNS = ("median", "mode", "std", "corrected")
 MOST_PRINTED = 2000
-
-
-def printable(text: str) -> str:
-    """Without the control characters that a terminal would obey."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "?", text)
 
 
 def is_result_table(path: Path) -> bool:

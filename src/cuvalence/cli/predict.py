@@ -14,6 +14,7 @@ from cuvalence.cli.output import Row
 from cuvalence.cli.sources import low_loss_choice
 from cuvalence.elements import parse_elements
 from cuvalence.errors import InputError
+from cuvalence.maps import export
 from cuvalence.models import Forest, Model, load_model
 from cuvalence.models.correction import Correction
 from cuvalence.prediction import predict
@@ -76,10 +77,14 @@ def _files(paths: Sequence[Path]) -> Iterator[Path]:
                 for p in inside
                 if not any(part.startswith((".", "~$")) for part in p.relative_to(path).parts)
             )
-            found = sorted(visible, key=_natural_key)
+            found = sorted((p for p in visible if not _is_map_result(p)), key=_natural_key)
         # A path that yields nothing is still read, and so gets its row with the cause.
         fresh = [p for p in found if not (os.access(p, os.R_OK) and output.is_result_table(p))]
         yield from fresh or ([path] if path.is_dir() or len(paths) == 1 else [])
+
+
+def _is_map_result(path: Path) -> bool:
+    return path.with_name(export.TABLE).exists() and path in export.targets(path.parent)
 
 
 def _labels(spectrum: Spectrum, named: bool) -> list[str]:

@@ -10,22 +10,19 @@ from typing import Any
 import h5py
 import numpy as np
 
-from cuvalence.parallel import map_in_threads
-from cuvalence.prediction import chunks
+from cuvalence.parallel import chunks, map_in_threads
 from cuvalence.prepare import notes
 from cuvalence.prepare.axis import USED_RANGE, Grid
 from cuvalence.prepare.channels import Layout
 from cuvalence.prepare.low_loss import ZERO_LOSS_SEARCH
 from cuvalence.prepare.source import Source, check_low_loss_shape, make_source
 from cuvalence.progress import with_progress
-from cuvalence.readers.edge_direction import edge_direction
 from cuvalence.spectrum import Spectrum
 
 READ_BYTES = 150_000_000  # of raw data at a time
 BAND_PIXELS = 65_536  # of binned data at a time
 MEMORY_BYTES = 300_000_000  # larger binned cubes go to a scratch file
 AXIS_SEARCH = 26.0  # eV kept either side, so that a misplaced edge can still be found
-BRIGHTEST_SHARE = 0.01  # of the pixels, taken as the open beam of a transmission stack
 
 
 @dataclass(frozen=True)
@@ -70,7 +67,7 @@ def binned_cube(spectrum: Spectrum, grid: Grid, shift: float) -> Iterator[Cube]:
 
 def _cropped(spectrum: Spectrum, low: float, high: float) -> Spectrum:
     inside = np.flatnonzero((spectrum.energy >= low) & (spectrum.energy <= high))
-    kept = slice(inside[0], inside[-1] + 1) if inside.size > 1 else slice(0, 2)
+    kept = slice(inside[0], inside[-1] + 1) if inside.size > 1 else slice(None)
     return replace(spectrum, energy=spectrum.energy[kept], intensity=spectrum.intensity[..., kept])
 
 
@@ -129,40 +126,3 @@ def _fill(spectrum: Spectrum, grid: Grid, shift: float, scratch: h5py.File) -> C
     mean = Spectrum(spectrum.energy + shift - source.layout.zero_loss, total)
     offsets = zero_loss if spectrum.low_loss else None
     return Cube(source.layout, values, valid, source.scale, mean, offsets, notes.total(tallies))
-
-
-def is_transmission(cube: Cube) -> bool:
-    is_positive = bool((cube.mean.intensity > 0).all())
-    return cube.zero_loss is None and is_positive and edge_direction(*cube.mean) < 0
-
-
-def to_optical_density(cube: Cube) -> tuple[Cube, str]:
-    """Convert in place, against the brightest pixels if they show no Cu. Also returns a note."""
-    layout = cube.layout
-    energy = np.append(layout.pre_edge_centres, layout.grid.centres)
-    covered = layout.weights.any(axis=0)
-    brightness = np.concatenate(
-        [np.median(cube.values[rows][..., covered], axis=2) for rows in cube.bands()]
-    )
-    brightest = cube.valid & (
-        brightness >= np.quantile(brightness[cube.valid], 1 - BRIGHTEST_SHARE)
-    )
-    # The very brightest are left out, in case they are faults.
-    brightest &= brightness <= 1.5 * np.median(brightness[brightest])
-    beam = (
-        sum(cube.values[rows][brightest[rows]].sum(axis=0, dtype=float) for rows in cube.bands())
-        / brightest.sum()
-    )
-    has_open_beam = (
-        edge_direction(energy[covered], beam[covered]) == 0 and (beam[covered] > 0).all()
-    )
-    beam = np.where(covered & has_open_beam, beam, beam.max())
-    for rows in cube.bands():
-        transmitted = cube.values[rows]
-        cube.valid[rows] &= (transmitted[..., covered] > 0).all(axis=2)
-        cube.values[rows] = np.log(beam / np.where(transmitted > 0, transmitted, beam))
-    mean = Spectrum(cube.mean.energy, -np.log(cube.mean.intensity))
-    reference = "the brightest pixels as I0" if has_open_beam else "no I0, as every pixel holds Cu"
-    return replace(
-        cube, mean=mean, scale=1.0
-    ), f"transmission converted to optical density with {reference}"

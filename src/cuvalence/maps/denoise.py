@@ -62,13 +62,15 @@ def choose_width(survey: Survey, valid: np.ndarray) -> int:
 
 def faulty(survey: Survey) -> np.ndarray:
     """Pixels so unlike their neighbours that they must not be averaged into them."""
-    from scipy.ndimage import maximum_filter
+    from scipy.ndimage import rank_filter
 
-    ring = np.ones((3, 3), bool)
-    ring[1, 1] = False
+    # Third brightest along a line, fourth in an image: a small cluster of faults hides none.
+    size = tuple(min(5, length) for length in survey.jump.shape)
+    rank = -min(3 if 1 in size else 4, int(np.prod(size)))
     result = np.zeros(survey.jump.shape, bool)
     for values in (survey.noise, survey.level + np.abs(survey.jump) + survey.noise):
-        result |= values > FAULTY * maximum_filter(values, footprint=ring, mode="constant") + 1e-30
+        usual = np.maximum(rank_filter(values, rank, size, mode="mirror"), np.quantile(values, 0.9))
+        result |= values > FAULTY * usual + 1e-30
     return result
 
 
@@ -80,4 +82,6 @@ def borrowed(survey: Survey, valid: np.ndarray, width: int) -> np.ndarray:
     averaged = box_mean(survey.jump, valid, width)
     is_inside = averaged > 0.55 * maximum_filter(averaged, width + 2)
     agrees = survey.jump > averaged - 3.5 * error
-    return ~((survey.jump > 3.5 * error) | (is_inside & agrees))
+    # Vacuum has too few counts for its own noise to mean much.
+    is_own = survey.jump > 3.5 * np.maximum(error, box_mean(error, valid, width))
+    return ~(is_own | (is_inside & agrees))

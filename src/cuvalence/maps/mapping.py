@@ -1,19 +1,21 @@
 """From a spectrum image to maps of state, interval, fractions, signal and status."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 
+from cuvalence.axis_error import axis_error, axis_in_doubt
 from cuvalence.elements import parse_elements
 from cuvalence.errors import InputError
 from cuvalence.maps import denoise
-from cuvalence.maps.cube import Cube, binned_cube, is_transmission, to_optical_density
+from cuvalence.maps.cube import Cube, binned_cube
+from cuvalence.maps.transmission import as_absorption
 from cuvalence.models import FractionModel, Model, shipped_model
 from cuvalence.models.fractions import GRID
-from cuvalence.parallel import map_in_threads
-from cuvalence.prediction import assemble, assess, axis_in_doubt, chunks, joined, mean_axis_error
+from cuvalence.parallel import chunks, joined, map_in_threads
+from cuvalence.prediction import assemble, assess
 from cuvalence.prepare import notes
 from cuvalence.prepare.axis import UnusableAxis
 from cuvalence.prepare.edge import Edge, extract
@@ -51,6 +53,7 @@ def map_spectrum(
     Each pixel is averaged with a box of `average` pixels about it; by default, with as few as the
     noise allows. The maps keep the shape of the input.
     """
+    spectrum = _squeezed(spectrum)
     shape, symbols, model = (
         spectrum.intensity.shape[:-1],
         parse_elements(elements),
@@ -69,20 +72,18 @@ def map_spectrum(
             f"cannot average over {average} pixels; give an odd number from 1 to {MAX_WIDTH}"
         )
     try:
-        with binned_cube(spectrum, model.grid, shift) as cube:
-            done = list(spectrum.notes)
-            if is_transmission(cube):
-                cube, note = to_optical_density(cube)
-                done.append(note)
+        with binned_cube(spectrum, model.grid, shift) as raw:
+            cube, converted = as_absorption(raw)
+            done = [*spectrum.notes, *converted]
             arrays, width, state_spectra, tally = _answer(cube, model, symbols, average)
     except UnusableAxis as refusal:
         raise InputError(f"{refusal.status.text}: {refusal}") from None
     box = " × ".join([str(width)] * len(shape))
     done += [
-        *notes.describe(tally),
+        *notes.describe(cube.layout.axis, tally),
         f"averaged over {box} pixels" if width > 1 else "pixels not averaged",
     ]
-    error = mean_axis_error(model, cube.mean) if axis_in_doubt(arrays["code"]) else None
+    error = axis_error(model, cube.mean) if axis_in_doubt(arrays["code"]) else None
     if error is not None:
         arrays["code"][arrays["code"] == Status.UNEXPLAINED] = Status.AXIS_OFF
         done.append(f"the mean spectrum fits Cu with --shift {shift - error:.1f}")
@@ -95,6 +96,21 @@ def map_spectrum(
         GRID.centres,
         state_spectra,
         zero_loss,
+    )
+
+
+def _squeezed(spectrum: Spectrum) -> Spectrum:
+    """Without the axes of length 1 that would make it more than an image."""
+    shape = spectrum.intensity.shape[:-1]
+    if len(shape) <= 2:
+        return spectrum
+    axes = tuple(axis for axis in spectrum.axes if len(axis.values) > 1)
+    intensity = spectrum.intensity[tuple(0 if size == 1 else slice(None) for size in shape)]
+    return replace(
+        spectrum,
+        intensity=intensity,
+        axes=axes,
+        low_loss=spectrum.low_loss and _squeezed(spectrum.low_loss),
     )
 
 

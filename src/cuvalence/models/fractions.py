@@ -25,6 +25,8 @@ VERDICTS = np.array([Status.OK, Status.NO_EDGE, Status.UNEXPLAINED], np.int8)  #
 
 WEAKEST_SIGNIFICANCE = 9.0  # standard deviations; the noise's own estimate is noisy too
 LEAST_BELIEF = 0.1  # in a Cu mixture; measured spectra are stranger than any simulated one
+TYPICAL_OFFSET, LARGEST_AXIS_ERROR = 0.75, 3.2  # eV; midway between laboratories, and from there
+CUPRIC_BESIDE_PR = 0.1  # more could as well be Pr M4,5
 COMMON_PHASE_BONUS = 0.02  # of correlation; among equally good matches, name the familiar
 UNLISTED_ELEMENTS = {"H", "C", "O"}  # too common to rule a material out
 
@@ -72,17 +74,20 @@ class FractionModel:
             "energy_offset": output[:, OFFSET],
         }
 
-    def belief(self, features: np.ndarray) -> np.ndarray:
-        """The probability of each of `VERDICTS`."""
-        return softmax(self.judge(features))
-
-    def verdict(self, edge: Edge, features: np.ndarray) -> np.ndarray:
-        belief = self.belief(features)
+    def assess(self, edge: Edge, elements: frozenset[str] | None) -> Arrays:
+        """The estimate, the `belief` that a Cu mixture explains the edge, and a status `code`."""
+        features = spectrum_features(edge)
+        found = self.estimate(features, element_features(elements))
+        belief = softmax(self.judge(features))
         codes = VERDICTS[
             np.where(belief[:, 0] >= LEAST_BELIEF, 0, 1 + belief[:, 1:].argmax(axis=1))
         ]
+        doubtful = np.abs(found["energy_offset"] - TYPICAL_OFFSET) > LARGEST_AXIS_ERROR
+        if elements and "Pr" in elements:
+            doubtful |= found["cu2"] > CUPRIC_BESIDE_PR
+        codes[doubtful & (codes == Status.OK)] = Status.UNEXPLAINED
         codes[edge.significance < WEAKEST_SIGNIFICANCE] = Status.NO_EDGE
-        return codes
+        return found | {"code": codes, "belief": belief[:, 0]}
 
     def closest(
         self, edge: Edge, offset: np.ndarray, elements: frozenset[str] | None, count: int

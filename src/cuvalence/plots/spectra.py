@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from cuvalence.errors import printable
 from cuvalence.models import Model
 from cuvalence.plots.series import draw_series
 from cuvalence.plots.style import (
@@ -84,7 +85,7 @@ class Plotter:
             predict(spectrum, elements=self.elements, model=self.model, shift=self.shift + trial)
             for trial in TRIAL_SHIFTS
         ]
-        figure.suptitle(title.encode(errors="replace").decode())
+        figure.suptitle(printable(title))
         self._draw_data(raw, prepared, spectrum)
         _draw_answer(answer, results[len(results) // 2])
         state, low, high = (np.array([getattr(r, name) for r in results]) for name in NUMBERS[:3])
@@ -151,5 +152,5 @@ def _series(axis: SeriesAxis, results: list[Prediction], title: str) -> Figure:
         name: np.concatenate([getattr(r, name).ravel() for r in results]) for name in NUMBERS
     }
     draw_series(axes[0], axes[1], axis, numbers)
-    figure.suptitle(title.encode(errors="replace").decode())
+    figure.suptitle(printable(title))
     return figure

@@ -41,9 +41,10 @@ class UnusableAxis(Exception):
 
 
 def in_ev(energy: np.ndarray) -> np.ndarray:
-    """An axis that lies wholly below 10 and near 0.93 can only be in keV."""
+    """A finely stepped axis that lies below 10 and passes 0.93 can only be in keV."""
     finite = energy[np.isfinite(energy)]
-    is_kev = finite.size and finite.max() < 10 and finite.min() < 0.97 and finite.max() > 0.92
+    is_kev = finite.size and finite.min() < 0.97 and 0.92 < finite.max() < 10
+    is_kev = is_kev and np.ptp(finite) / finite.size < 0.01
     return energy * 1000 if is_kev else energy
 
 
@@ -60,6 +61,7 @@ class Axis:
     channels: slice | np.ndarray  # which of the original channels, in order
     group_starts: np.ndarray | None  # where each run of repeats begins, if there are any
     step: float  # in the L3 region
+    has_repeats: bool
 
     def take(self, rows: np.ndarray) -> np.ndarray:
         """A float32 copy of `rows` on this axis."""
@@ -80,13 +82,13 @@ def make_axis(energy: np.ndarray) -> Axis:
     kept = slice(*np.searchsorted(ascending, USED_RANGE))
     order, ascending = order[kept], ascending[kept]
     _check_range(ascending)
-    starts = None
+    starts, has_repeats = None, bool((np.diff(ascending) == 0).any())
     if (np.diff(ascending) < FINEST_STEP * 0.99).any():
         starts = np.flatnonzero(np.diff(np.floor(ascending / FINEST_STEP + 0.25), prepend=-1))
         ascending = np.add.reduceat(ascending, starts) / np.diff(starts, append=len(ascending))
     in_place = (np.diff(order) == 1).all()
     channels = slice(order[0], order[-1] + 1) if in_place else order
-    return Axis(ascending, channels, starts, _checked_step(ascending))
+    return Axis(ascending, channels, starts, _checked_step(ascending), has_repeats)
 
 
 def too_wide(below: np.ndarray, above: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 
 from cuvalence.prepare import low_loss, repair
 from cuvalence.prepare.axis import Axis, Grid, bin_weights, make_axis
+from cuvalence.prepare.noise import NoiseGauge, make_gauge
 
 PRE_EDGE = (888.0, 925.0)  # eV; its end allows for a blurred Cu(II) line on a low axis
 SHORTEST_PRE_EDGE = 0.6  # eV; taken from the first channels of scans that start late
@@ -34,11 +35,17 @@ class Layout:
         inside = np.flatnonzero(self.weights[:, len(self.pre_edge) - 1 :].any(axis=0))
         return slice(inside[0], inside[-1] + 1)
 
+    @cached_property
+    def gauge(self) -> NoiseGauge:
+        weights = self.weights[:, len(self.pre_edge) - 1 :][:, self.covered]
+        return make_gauge(self.grid.centres[self.covered], weights, self.axis.step)
+
 
 @dataclass(frozen=True)
 class Binned:
     values: np.ndarray  # (rows, pre-edge bins + grid bins)
     no_data: np.ndarray
+    filled: int  # missing channels that were interpolated
     spikes: np.ndarray
     scattering: low_loss.Scattering | None
 
@@ -66,13 +73,13 @@ def to_bins(
     energy = layout.axis.energy
     with np.errstate(over="ignore"):
         values = layout.axis.take(rows)
-    no_data = repair.fill_missing(energy, values)
+    filled, no_data = repair.fill_missing(energy, values)
     with np.errstate(over="ignore", invalid="ignore"):
         spikes = repair.remove_spikes(energy, values)
         if scattering is not None:
-            remainder = (scattering.offset - layout.zero_loss) * scattering.usable
+            remainder = (scattering.offset - layout.zero_loss) * scattering.has_peak
             values = low_loss.shift_rows(energy, values, remainder)
         binned = values @ layout.weights
         no_data |= ~(np.abs(binned).max(axis=1) < 1e5 * SAFE_MAGNITUDES[1])
     binned[no_data] = 0
-    return Binned(binned, no_data, spikes, scattering)
+    return Binned(binned, no_data, filled, spikes, scattering)

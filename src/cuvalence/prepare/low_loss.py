@@ -16,8 +16,8 @@ THICKEST = 3.0  # mean free paths; deconvolution amplifies noise by about exp(th
 @dataclass(frozen=True)
 class Scattering:
     offset: np.ndarray  # eV, per row: where the zero-loss peak lies
-    kernel: np.ndarray  # per row: elastic counts, then the counts in each step of energy loss
-    usable: np.ndarray
+    kernel: np.ndarray  # per row: elastic counts, then those in each step of loss; 0 if too thick
+    has_peak: np.ndarray
 
 
 def is_low_loss(energy: np.ndarray) -> bool:
@@ -52,8 +52,9 @@ def analyse(energy: np.ndarray, rows: np.ndarray, grid: Grid) -> Scattering:
     counts = shift_rows(energy, rows, offset) @ (bin_weights(energy, edges) * np.diff(edges))
     kernel = np.zeros((len(rows), len(losses)), np.float32)
     kernel[:, 0], kernel[:, len(losses) - counts.shape[1] + 1 :] = counts[:, 0], counts[:, 1:]
-    usable = (kernel[:, 0] > 0) & (np.abs(kernel).sum(axis=1) < np.exp(THICKEST) * kernel[:, 0])
-    return Scattering(np.where(usable, offset, 0), kernel * usable[:, None], usable)
+    has_peak = kernel[:, 0] > 0
+    is_thin = np.abs(kernel).sum(axis=1) < np.exp(THICKEST) * kernel[:, 0]
+    return Scattering(offset * has_peak, kernel * is_thin[:, None], has_peak)
 
 
 def _zero_loss_position(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:

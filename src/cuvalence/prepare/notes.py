@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from cuvalence.prepare.axis import Axis
 from cuvalence.prepare.background import KINDS
 from cuvalence.prepare.channels import Binned
 from cuvalence.prepare.edge import Edge
@@ -15,11 +16,11 @@ Tally = Counter[str]
 
 def tally_channels(binned: Binned) -> Tally:
     """Counts and sums that add up over the chunks of a large input."""
-    tally = Counter({"spikes": int(binned.spikes.sum())})
+    tally = Counter({"spikes": int(binned.spikes.sum()), "filled": binned.filled})
     if (scattering := binned.scattering) is not None:
-        kernel = scattering.kernel[scattering.usable]
-        tally["low-loss"] = len(kernel)
-        tally["bad low-loss"] = int((~scattering.usable).sum())
+        kernel = scattering.kernel[scattering.kernel[:, 0] > 0]
+        tally["aligned"], tally["deconvolved"] = int(scattering.has_peak.sum()), len(kernel)
+        tally["not deconvolved"] = len(scattering.kernel) - len(kernel)
         tally["offset meV"] = round(1000 * float(scattering.offset.sum()))
         ratio = np.maximum(kernel.sum(axis=1) / kernel[:, 0], 1)
         tally["thickness per mille"] = round(1000 * float(np.log(ratio).sum()))
@@ -38,20 +39,19 @@ def total(tallies: Iterable[Tally]) -> Tally:
     return result
 
 
-def describe(tally: Tally) -> list[str]:
+def describe(axis: Axis, tally: Tally) -> list[str]:
     kinds = [kind for kind in KINDS if tally[kind]]
-    found = [f"{kind} ({tally[kind]})" for kind in kinds] if len(kinds) > 1 else kinds
-    notes = [f"background removed: {', '.join(found)}"] if found else []
-    if tally["spikes"]:
-        notes.append(f"spike channels replaced: {tally['spikes']}")
-    if used := tally["low-loss"]:
-        offset, thickness = (
-            tally[key] / used / 1000 for key in ("offset meV", "thickness per mille")
-        )
-        notes.append(
-            f"zero-loss offset of {offset:+.2f} eV corrected and plural scattering removed "
-            f"(t/λ at least {thickness:.2f})"
-        )
-    if tally["bad low-loss"]:
-        notes.append(f"low-loss spectra too thick or empty to use: {tally['bad low-loss']}")
-    return notes
+    backgrounds = [f"{kind} ({tally[kind]})" for kind in kinds] if len(kinds) > 1 else kinds
+    offset = tally["offset meV"] / 1000 / max(tally["aligned"], 1)
+    thickness = tally["thickness per mille"] / 1000 / max(tally["deconvolved"], 1)
+    notes = {
+        "energies sorted": not isinstance(axis.channels, slice),
+        "repeated energies averaged": axis.has_repeats,
+        f"missing channels interpolated: {tally['filled']}": tally["filled"],
+        f"spike channels replaced: {tally['spikes']}": tally["spikes"],
+        f"zero-loss offset of {offset:+.2f} eV corrected": tally["aligned"],
+        f"background removed: {', '.join(backgrounds)}": backgrounds,
+        f"plural scattering removed (t/λ at least {thickness:.2f})": tally["deconvolved"],
+        f"too thick or empty to deconvolve: {tally['not deconvolved']}": tally["not deconvolved"],
+    }
+    return [note for note, applies in notes.items() if applies]

@@ -1,5 +1,7 @@
 """Mend missing channels and spikes, in place."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from cuvalence.prepare.axis import too_wide
@@ -7,16 +9,38 @@ from cuvalence.prepare.axis import too_wide
 SPIKE_SIGMAS = 6.0
 HALF_WINDOW = 4  # channels; a spike may be up to three wide
 SPIN_ORBIT_SPLIT = 19.9  # eV
+LATEST_PADDING = 922.0  # eV
 WHITE_LINE_REGION = (926.0, 939.0)  # eV
 
 
-def fill_missing(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Interpolate over non-finite channels. Returns which rows lack too much; those become 0."""
+def padding(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Channels that no row measured: NaN throughout, or zeros that pad an end of the range."""
+
+    def in_every_row(test: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        found = test(rows[:: max(1, len(rows) // 8)]).all(axis=0)
+        found[found] = test(rows[:, found]).all(axis=0)
+        return found
+
+    missing, zero = in_every_row(np.isnan), in_every_row(np.logical_not)
+    measured = energy[~(missing | zero | np.isnan(energy))]
+    if measured.size == 0:
+        return np.zeros(len(energy), bool)
+    inside = (energy >= measured.min()) & (energy <= measured.max())
+    if zero[inside].mean() > 0.1:  # sparse counts, whose zeros are real
+        return missing
+    # Zeros that run up to the edge are a background that was removed.
+    return missing | (
+        zero & ~inside & ((energy > measured.max()) | (measured.min() < LATEST_PADDING))
+    )
+
+
+def fill_missing(energy: np.ndarray, rows: np.ndarray) -> tuple[int, np.ndarray]:
+    """Interpolate over non-finite channels. Returns how many, and which rows lack too much."""
     hopeless = np.zeros(len(rows), bool)
     with np.errstate(invalid="ignore", over="ignore"):
         damaged = np.flatnonzero(~np.isfinite(rows @ np.ones(len(energy), np.float32)))
     if damaged.size == 0:
-        return hopeless
+        return 0, hopeless
     values, index = rows[damaged], np.arange(len(energy))
     good = np.isfinite(values)
     before = np.maximum.accumulate(np.where(good, index, -1), axis=1)
@@ -30,7 +54,7 @@ def fill_missing(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
     span = np.maximum(energy[after] - energy[before], 1e-9)
     rows[damaged] = low + (high - low) * (energy - energy[before]) / span
     rows[hopeless] = 0
-    return hopeless
+    return int((~good[~hopeless[damaged]]).sum()), hopeless
 
 
 def remove_spikes(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -50,12 +74,14 @@ def remove_spikes(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
     # Among mostly empty channels, single counts are the signal.
     one_count = np.where(curvature > 0, curvature, np.inf).min(axis=1)
     sigma[suspects] = np.maximum.reduce([typical, one_count, sigma[suspects] / 4])
-    row, channel = np.nonzero(curvature > SPIKE_SIGMAS * sigma[suspects, None])
     # The middle of a wide spike is flat, and an end channel has no curvature: take neighbours too.
-    first = suspects[row] * len(energy) + channel
-    row, channel = np.divmod(np.unique([first, first + 1, first + 2]), len(energy))
+    bent = np.pad(curvature > SPIKE_SIGMAS * sigma[suspects, None], ((0, 0), (2, 2)))
+    row, channel = np.divmod(
+        np.flatnonzero(bent[:, :-2] | bent[:, 1:-1] | bent[:, 2:]), len(energy)
+    )
+    row = suspects[row]
 
-    window = _sorted_window(rows, row, channel)
+    window = np.sort(_window(rows, row, channel))
     median = window[:, HALF_WINDOW]
     height = rows[row, channel] - median
     # A real peak has flanks; beside a spike, the rest of the window is level.
@@ -67,9 +93,9 @@ def remove_spikes(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return np.bincount(row[spike], minlength=len(rows))
 
 
-def _sorted_window(rows: np.ndarray, row: np.ndarray, channel: np.ndarray) -> np.ndarray:
+def _window(rows: np.ndarray, row: np.ndarray, channel: np.ndarray) -> np.ndarray:
     centre = channel.clip(HALF_WINDOW, rows.shape[1] - 1 - HALF_WINDOW)
-    return np.sort(rows[row[:, None], centre[:, None] + np.arange(-HALF_WINDOW, HALF_WINDOW + 1)])
+    return rows[row[:, None], centre[:, None] + np.arange(-HALF_WINDOW, HALF_WINDOW + 1)]
 
 
 def _has_twin(
@@ -85,10 +111,11 @@ def _has_twin(
     is_l3 = (position > low) & (position < high)
     is_l2 = (position > low + SPIN_ORBIT_SPLIT) & (position < high + SPIN_ORBIT_SPLIT)
     twin = np.searchsorted(energy, position + np.where(is_l3, 1, -1) * SPIN_ORBIT_SPLIT)
-    window = _sorted_window(rows, row, twin)
-    twin_height = (
-        np.abs(np.where(height > 0, window[:, -1], window[:, 0]) - window[:, HALF_WINDOW]) + sigma
-    )
+    window = _window(rows, row, twin) * np.sign(height)[:, None]
+    higher_side = np.maximum(
+        window[:, :2].min(axis=1), window[:, -2:].min(axis=1)
+    )  # a step is no peak
+    twin_height = window.max(axis=1) - higher_side + sigma
     # Channels finer than about 0.1 eV resolve any real peak, so only coarser ones need this excuse.
     span = energy[(channel + HALF_WINDOW).clip(max=len(energy) - 1)] - position
     strong_enough = twin_height > np.where(is_l3, 0.12, 0.6) * np.abs(height)

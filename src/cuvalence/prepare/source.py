@@ -9,6 +9,7 @@ from cuvalence.prepare import low_loss
 from cuvalence.prepare.axis import Grid
 from cuvalence.prepare.channels import Binned, Layout, make_layout, safe_scale, to_bins
 from cuvalence.prepare.edge import Edge, extract
+from cuvalence.prepare.repair import padding
 from cuvalence.spectrum import Spectrum
 
 
@@ -41,16 +42,15 @@ class Source:
 def make_source(spectrum: Spectrum, grid: Grid, shift: float = 0.0) -> Source:
     """`shift` is added to the energies. Raises `UnusableAxis` if they cannot show a Cu edge."""
     rows, low = _as_rows(spectrum), spectrum.low_loss
+    energy = np.where(padding(spectrum.energy + shift, rows), np.nan, spectrum.energy + shift)
     if low is None:
-        return Source(
-            make_layout(spectrum.energy + shift, grid), rows, safe_scale(rows), None, None
-        )
+        return Source(make_layout(energy, grid), rows, safe_scale(rows), None, None)
     check_low_loss_shape(spectrum)
     low_rows = _as_rows(low)
     # The offset that all rows share goes into the axis, where it costs no interpolation.
     sample = low_loss.analyse(low.energy, low_rows[:: max(1, len(low_rows) // 32)], grid)
-    common = float(np.median(sample.offset[sample.usable])) if sample.usable.any() else 0.0
-    layout = make_layout(spectrum.energy + shift - common, grid, common)
+    common = float(np.median(sample.offset[sample.has_peak])) if sample.has_peak.any() else 0.0
+    layout = make_layout(energy - common, grid, common)
     return Source(layout, rows, safe_scale(rows), low.energy, low_rows)
 
 

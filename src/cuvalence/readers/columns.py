@@ -8,27 +8,24 @@ import numpy as np
 
 from cuvalence.errors import InputError
 from cuvalence.prepare.axis import covers_edge, in_ev
+from cuvalence.readers.column_names import (
+    DERIVED,
+    HOUSEKEEPING,
+    I0,
+    NORMALISED,
+    RATIO,
+    READ_BACK,
+    REFERENCE,
+    SET_POINT,
+    SIGNAL,
+    TRANSMITTED,
+    words_of,
+)
 from cuvalence.readers.edge_direction import edge_direction
+from cuvalence.readers.sweeps import separated
 from cuvalence.readers.tables import ENERGY_NAME, Table
 from cuvalence.spectrum import SeriesAxis, Spectrum
 
-# Names are matched in lower case, with punctuation as spaces.
-READ_BACK = re.compile(r"read|actual|enc|rbv|feedback|calib")
-I0 = re.compile(r"\b(i ?[0o]|i ?zero|mon|monitor|mesh|incident)\b")
-RATIO = re.compile(r"/\s*(i_?[0o]|izero)\b")
-NORMALISED = re.compile(r"^(x?mu|mu ?(trans|fluor|e)|od|absor\w+)\b|\bnorm(?!\w*ref)|^flat$")
-SIGNAL = re.compile(
-    r"intens|^counts?\b|^cps\b|signal|\b(i?[tpa][ef]y|fy|ipfy|i ?(fluor?|f|t|trans|1|s)|eels|xas)\b"
-    r"|fluor|transm|drain|yield|sample current"
-)
-TRANSMITTED = re.compile(r"\bi ?(t|1|trans)\b|trans")
-DERIVED = re.compile(
-    r"\b(err\w*|sigma|std\w*|sd|uncert\w*|variance|[nf]?bkg|bg|[nf]?der|n?sec|deriv\w*|chie?|fit)\b"
-    r"|^background( counts| fit)?$|^(pre|post) edge$|^(i|mu|norm)ref"
-)
-HOUSEKEEPING = re.compile(
-    r"time|epoch|second|dwell|ring|temp|index|point|channel$|^(no?|id|row|h|k|l)$|gap|angle|date|unnamed"
-)
 FEW_COLUMNS = 4
 
 
@@ -49,7 +46,9 @@ def spectra_of_tables(tables: Sequence[Table], choice: ColumnChoice) -> list[Spe
     )
     for table in tables:
         try:
-            spectra += _Columns(table, choice).spectra()
+            spectra += [
+                part for found in _Columns(table, choice).spectra() for part in separated(found)
+            ]
         except AmbiguousColumns:
             raise
         except InputError as error:
@@ -69,7 +68,7 @@ class _Columns:
     def __init__(self, table: Table, choice: ColumnChoice) -> None:
         self.table, self.choice = table, choice
         self.values = table.values.T
-        self.words = [" ".join(re.findall(r"[^\W_]+", name.lower())) for name in table.names]
+        self.words = [words_of(name) for name in table.names]
         filled = np.isfinite(self.values).sum(axis=1)
         self.usable = [int(i) for i in np.flatnonzero(filled >= max(2, filled.max() / 20))]
 
@@ -127,17 +126,25 @@ class _Columns:
                 break
         else:
             raise InputError(f"no column of energies; give --energy-column; {self._listing()}")
-        # Neighbouring energy columns are a set point and its read-back, not two spectra.
-        runs = np.split(candidates, np.flatnonzero(np.diff(candidates) > 1) + 1)
-        chosen = [(self._matching(READ_BACK, run.tolist()) or run.tolist())[0] for run in runs]
+        # Columns named alike head their own spectra. Other energies are set points and read-backs.
+        preferred = [i for i in candidates if not SET_POINT.search(self.words[i])] or candidates
+        preferred = self._matching(READ_BACK, preferred) or preferred
+        apart = [i for i in preferred if i - 1 not in preferred and i < self.usable[-1]]
+        spacings = set(np.diff([*apart, self.usable[-1] + 1]).tolist())
+        is_alike = len({re.sub(r"\W|\d", "", self.words[i]) for i in apart}) == 1
+        chosen = apart if apart and (is_alike or len(spacings) == 1) else preferred[:1]
         self.usable = [i for i in self.usable if i in chosen or i not in candidates]
-        return [i for i in chosen if i < self.usable[-1]] or chosen[:1]
+        return chosen
 
     def _spectrum(self, energy_column: int, others: list[int], in_group: bool = False) -> Spectrum:
         has_energy = np.isfinite(self.values[energy_column])
         energy, values = in_ev(self.values[energy_column, has_energy]), self.values[:, has_energy]
-        is_ratio = {i for i in others if RATIO.search(self.table.names[i].lower())}
-        monitors = [i for i in self._matching(I0, others) if i not in is_ratio]
+        is_ratio = {i for i in others if RATIO.search(self.table.names[i])}
+        monitors = [
+            i
+            for i in self._matching(I0, others)
+            if i not in is_ratio and not _is_sample(energy, values[i])
+        ]
         if self.choice.i0:
             i0 = [] if self.choice.i0.lower() == "none" else [self._find(self.choice.i0)]
         else:
@@ -162,10 +169,14 @@ class _Columns:
                 intensity[raw] /= values[i0]
             notes.append(f"divided by {self._label(i0[0])!r}")
         for row, index in enumerate(signals):
-            if TRANSMITTED.search(self.words[index]) and edge_direction(energy, intensity[row]) < 0:
+            may_be_transmitted = (i0 and row in raw) or TRANSMITTED.search(self.words[index])
+            is_negative = np.fmax.reduce(intensity[row]) < 0
+            if (may_be_transmitted or is_negative) and edge_direction(energy, intensity[row]) < 0:
                 with np.errstate(divide="ignore", invalid="ignore"):
-                    intensity[row] = -np.log(intensity[row])
-                notes.append("transmission converted to absorbance")
+                    intensity[row] = -(intensity[row] if is_negative else np.log(intensity[row]))
+                notes.append(
+                    "sign reversed" if is_negative else "transmission converted to absorbance"
+                )
         labels = tuple(map(self._label, signals))
         name = " ".join(filter(None, [self.table.title, labels[0] if in_group else ""]))
         if len(signals) == 1:
@@ -183,12 +194,13 @@ class _Columns:
             for i in others
             if i not in derived and _varies(values[i]) and not _is_counter(values[i])
         ]
-        if normalised := sorted(is_ratio & set(others)) or self._matching(NORMALISED, others):
-            return [i for i in normalised if self.words[i] != "flat"] or normalised
+        of_sample = [i for i in others if not REFERENCE.search(self.words[i])]
         has_edge = [i for i in others if edge_direction(energy, values[i])]
-        named = self._matching(SIGNAL, others)
+        if normalised := sorted(is_ratio & set(of_sample)) or self._matching(NORMALISED, of_sample):
+            return [i for i in normalised if self.words[i] != "flat"] or normalised
+        named = self._matching(SIGNAL, of_sample)
         if named and (set(named) & set(has_edge) or not has_edge):
-            return named
+            return sorted({*named, *has_edge})
         others = [i for i in others if i in has_edge or not HOUSEKEEPING.search(self.words[i])]
         needed = len(others) if len(others) <= FEW_COLUMNS else len(others) / 2
         if 0 < len(has_edge) < needed:
@@ -197,6 +209,11 @@ class _Columns:
                 f"--i0-column); {self._listing()}"
             )
         return others
+
+
+def _is_sample(energy: np.ndarray, values: np.ndarray) -> bool:
+    """A monitor may show a trace of Cu, but a column such as "Cu mesh" is mostly edge."""
+    return edge_direction(energy, values) > 0 and bool(np.nanmax(values) > 1.3 * np.nanmin(values))
 
 
 def _varies(values: np.ndarray) -> bool:

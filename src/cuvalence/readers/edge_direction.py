@@ -3,7 +3,7 @@
 import numpy as np
 
 LOOK = np.arange(915.0, 949.0)  # eV; stops short of L2
-ONSET = (928.0, 936.0)  # eV
+ONSET = (921.0, 938.0)  # eV
 CLEAR_JUMP = 5.0  # times the typical change
 
 

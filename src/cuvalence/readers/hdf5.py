@@ -10,6 +10,7 @@ import numpy as np
 
 from cuvalence.errors import InputError
 from cuvalence.prepare.axis import covers_edge, in_ev
+from cuvalence.readers.column_names import I0, words_of
 from cuvalence.spectrum import SeriesAxis
 
 LONGEST_AXIS = 1_000_000
@@ -18,6 +19,8 @@ ENERGY_NAMES = ("energy", "energies")
 
 def rosetta_plugin(path: Path) -> str | None:
     with h5py.File(path, "r") as file:
+        if "format_version" in file.attrs and "kind" in file.attrs:
+            raise InputError(f"this is a {file.attrs['kind']} file of cuvalence; give the spectra")
         return "hspy" if "Experiments" in file else None
 
 
@@ -35,9 +38,21 @@ def arrays_with_axes(path: Path) -> Iterator[tuple[Any, list[SeriesAxis], str]]:
         if dataset not in energies and (energy := _nearest_energy(dataset, energies))
     ]
     most_dimensions = max((dataset.ndim for dataset, _ in pairs), default=0)
-    pairs = [pair for pair in pairs if pair[0].ndim == most_dimensions]
+    monitors = {
+        d.parent.name: d
+        for d, _ in pairs
+        if d.ndim == 1 and I0.search(words_of(posixpath.basename(d.name)))
+    }
+    pairs = [
+        (d, energy)
+        for d, energy in pairs
+        if d.ndim == most_dimensions and d not in monitors.values()
+    ]
     for dataset, energy in [pair for pair in pairs if _is_signal(pair[0])] or pairs:
         lazy = dask.array.from_array(dataset, chunks="auto", name=False)
+        if dataset.ndim == 1 and (monitor := monitors.get(dataset.parent.name)) is not None:
+            with np.errstate(divide="ignore", invalid="ignore"):
+                lazy = dataset[()] / monitor[()]
         yield lazy, _axes(dataset, energy), dataset.name.lstrip("/")
 
 
@@ -87,7 +102,8 @@ def _axes(dataset: h5py.Dataset, energy: h5py.Dataset) -> list[SeriesAxis]:
                 "dimensions; name them in an `axes` attribute of the group"
             )
         scales[dataset.shape.index(energy.size)] = energy
-        for index, name in zip([i for i, s in enumerate(scales) if s is None], "yx", strict=False):
+        unnamed = [i for i, scale in enumerate(scales) if scale is None]
+        for index, name in zip(reversed(unnamed), "xy", strict=False):
             scales[index] = group.get(name, group.get(f"sample_{name}"))
     return [_axis(scale, size) for scale, size in zip(scales, dataset.shape, strict=True)]
 

@@ -138,36 +138,37 @@ def _numbers(lines: list[str], delimiter: str | None, marks: set[str]) -> np.nda
 
 
 def _names(header: list[str], delimiter: str | None, numeric: list[int], width: int) -> list[str]:
-    """The nearest line above the data that has a cell for each column and is not a row of units."""
-    declared = dict(re.findall(r"(?im)^#\s*column\.(\d+)\s*:\s*(\S+)", "\n".join(header)))  # XDI
+    """Of the lines above the data with a cell for each column, the nearest that names them."""
+    declared = dict(re.findall(r"(?im)^#\s*column\.(\d+)\s*:\s*(.*\S)", "\n".join(header)))  # XDI
     if declared:
         return [declared.get(str(number), "") for number in range(1, width + 1)]
-    fallback = [""] * width
+    fitting = [
+        names for line in header[-8:] if (names := _as_names(line, delimiter, numeric, width))
+    ]
 
-    def is_series(names: list[str]) -> bool:
-        return sum(map(cells.is_number, names)) > 1 and bool(ENERGY_NAME.search(names[0]))
+    def merit(names: list[str]) -> tuple[bool, bool]:
+        words = [name for name in names if not UNIT.fullmatch(name)]
+        # A line with numbers in it may be a damaged first row of data.
+        return any(map(ENERGY_NAME.search, words)), bool(words) and not any(
+            map(cells.is_number, words)
+        )
 
-    for line in reversed(header[-8:]):
-        bare = re.sub(rf"^ *(#L\b|[{COMMENT_MARKS}]+) *", "", line)
-        with_units_attached = re.sub(r" +(?=[(\[])", "", bare)
-        for names in (
-            _split(bare, delimiter) if delimiter else [],
-            re.split(r"\s{2,}|\t", bare.strip()),
-            with_units_attached.split(),
-            _split(bare, ","),
-        ):
-            fits = numeric[-1] < len(names) and not any(names[width:])
-            if fits and sum(map(bool, names)) >= len(numeric) - 1 and not bare.startswith("--"):
-                names = [cells.cleaned(name) for name in names[:width]] + [""] * (
-                    width - len(names)
-                )
-                is_units = all(UNIT.fullmatch(name) for name in names)
-                # With numbers in it, this may be a damaged first row of data.
-                if not is_units and not any(map(cells.is_number, names)):
-                    return names if not is_series(fallback) else fallback
-                fallback = names
-                break
-    return fallback
+    return max(reversed(fitting), key=merit, default=[""] * width)
+
+
+def _as_names(line: str, delimiter: str | None, numeric: list[int], width: int) -> list[str] | None:
+    bare = re.sub(rf"^ *(#L\b|[{COMMENT_MARKS}]+) *", "", line)
+    with_units_attached = re.sub(r" +(?=[(\[])", "", bare)
+    for names in (
+        _split(bare, delimiter) if delimiter else [],
+        re.split(r"\s{2,}|\t", bare.strip()),
+        with_units_attached.split(),
+        _split(bare, ","),
+    ):
+        fits = numeric[-1] < len(names) and not any(names[width:])
+        if fits and sum(map(bool, names)) >= len(numeric) - 1 and not bare.startswith("--"):
+            return [cells.cleaned(name) for name in names[:width]] + [""] * (width - len(names))
+    return None
 
 
 def _row_labels(

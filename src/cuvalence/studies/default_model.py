@@ -44,7 +44,11 @@ ABLATIONS: dict[str, dict[str, Any]] = {
     },
     "no vacancy peak": {"theory.vacancy_peak": [0, 0]},
     "L2 as heavy as L3": {"theory.l2_weight": [1, 1]},
-    "no energy offset": {"instrument.offset": [-0.1, 0.1], "instrument.calibrated_share": 0},
+    "no energy offset": {
+        "instrument.offset": [-0.1, 0.1],
+        "instrument.calibrated_share": 0,
+        "instrument.stray_share": 0,
+    },
     "no blur or noise": {"instrument.resolution": [0.1, 0.2], "instrument.noise": [0.003, 0.004]},
     "no background error": {"instrument.background_error": 0},
     "no saturation or plural scattering": {

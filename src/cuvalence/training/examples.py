@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from cuvalence.models.fractions import GRID, WEAKEST_SIGNIFICANCE, spectrum_features
-from cuvalence.parallel import map_in_threads
-from cuvalence.prediction import joined
+from cuvalence.parallel import joined, map_in_threads
 from cuvalence.prepare.source import make_source
 from cuvalence.spectrum import Spectrum
 from cuvalence.storage import Arrays

@@ -6,7 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from cuvalence.models.fractions import BOUNDS, GRID, LOGITS, OFFSET, STATES, VERDICTS, FractionModel
+from cuvalence.models.fractions import (
+    BOUNDS,
+    GRID,
+    LARGEST_AXIS_ERROR,
+    LOGITS,
+    OFFSET,
+    STATES,
+    TYPICAL_OFFSET,
+    VERDICTS,
+    FractionModel,
+)
 from cuvalence.models.network import Network, softmax
 from cuvalence.parallel import map_in_threads, single_blas_thread
 from cuvalence.prepare.source import make_source
@@ -21,7 +31,7 @@ from cuvalence.training.specimens import make_pool
 COVERAGE = 0.9
 # Narrower than 90%, so that calibration widens them: pure phases then fall inside, not on the rim.
 QUANTILES = np.array([0.08, 0.92], np.float32)
-STATE_WEIGHT, OFFSET_WEIGHT = 2.0, 0.05  # beside the fractions' cross-entropy
+STATE_WEIGHT, OFFSET_WEIGHT = 2.0, 0.1  # beside the fractions' cross-entropy
 CHECK_EXAMPLES = 40_000
 LIBRARY_RESOLUTION = 0.7  # eV
 
@@ -96,7 +106,8 @@ def _fit_estimator(
 def _fit_judge(
     copper: Arrays, others: Arrays, settings: Mapping[str, Any], rng: np.random.Generator
 ) -> Network:
-    share = slice(2 * len(others["verdict"]))
+    in_range = np.abs(copper["offset"] - TYPICAL_OFFSET) < LARGEST_AXIS_ERROR
+    share = np.flatnonzero(in_range)[: 2 * len(others["verdict"])]
     inputs = np.vstack([copper["features"][share], others["features"]])
     targets = np.eye(len(VERDICTS), dtype=np.float32)[
         np.append(copper["verdict"][share], others["verdict"])

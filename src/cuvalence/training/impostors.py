@@ -17,7 +17,7 @@ from cuvalence.training.rows import (
 from cuvalence.training.theory import ENERGY
 
 NO_EDGE, UNEXPLAINED = 1, 2  # indices into the model's VERDICTS
-LOW_AXIS = (-12.0, -1.5)  # eV beyond the lowest offset that training allows
+LOW_AXIS = (-21.0, -1.5)  # eV beyond the lowest offset that training allows
 HIGH_AXIS = (1.5, 12.0)  # and beyond the highest
 
 
@@ -57,7 +57,7 @@ def _praseodymium(copper: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """M5 and M4: wider than Cu(II)'s lines, nearer each other in height, and with shoulders."""
     count = len(copper)
     m5, width = uniform(rng, (928.5, 933), count), uniform(rng, (1.3, 5), count)
-    m4, ratio = m5 + uniform(rng, (19, 21), count), uniform(rng, (0.55, 1.1), count)
+    m4, ratio = m5 + uniform(rng, (19, 21), count), uniform(rng, (0.48, 1.1), count)
     shoulders = uniform(rng, (-0.2, 0.45), count).clip(0)
     lines = _peak(m5, width, rng) + ratio * _peak(m4, width * uniform(rng, (0.85, 1.3), count), rng)
     lines += shoulders * (_peak(m5 - 2.7, width, rng) + ratio * _peak(m4 - 4.3, width, rng))

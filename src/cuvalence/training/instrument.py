@@ -27,6 +27,11 @@ def draw_offsets(settings: Mapping[str, Any], count: int, rng: np.random.Generat
     """Some laboratories calibrate on a standard. Of the rest, a few lie just outside the range."""
     middle, half = np.mean(settings["offset"]), np.ptp(settings["offset"]) / 2
     loose = middle + 1.3 * half * (2 * rng.beta(2.5, 2.5, (count, 1)) - 1)
+    loose = np.where(
+        chance(rng, settings["stray_share"], count),
+        uniform(rng, settings["stray_offset"], count),
+        loose,
+    )
     calibrated = uniform(rng, settings["calibrated_offset"], count)
     return np.where(
         chance(rng, settings["calibrated_share"], count), calibrated, loose.astype(np.float32)
@@ -37,8 +42,8 @@ def measure(
     spectra: np.ndarray, offsets: np.ndarray, settings: Mapping[str, Any], rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Raw spectra on one random energy axis. Technique and resolution are shared by the rows."""
-    count, energy = len(spectra), _draw_axis(settings, rng)
-    is_eels = rng.random() < 0.5
+    count, is_eels = len(spectra), rng.random() < 0.5
+    energy = _draw_axis(is_eels, settings, rng)
     scale = 1 + normal(rng, settings["dispersion_error"], count)
     spectra = sample_rows(ENERGY, spectra, 933 + (ENERGY - 933) * scale - offsets)
     if is_eels and rng.random() < settings["thick_share"]:
@@ -57,7 +62,7 @@ def measure(
     axis = energy.astype(np.float32)
     background = _background(axis, count, is_eels, settings, rng)
     counted = np.maximum(edge + np.abs(background) + uniform(rng, (0.1, 5), count), 0.05)
-    deviation = log_uniform(rng, settings["noise"], count) / np.sqrt(axis[1] - axis[0])
+    deviation = log_uniform(rng, settings["noise"], count) / np.sqrt(np.diff(axis).min())
     noise = rng.standard_normal(edge.shape, np.float32) * np.sqrt(counted / counted[:, -1:])
     if rng.random() < settings["correlated_share"]:
         spread = rng.uniform(0.1, 0.3)
@@ -69,7 +74,7 @@ def measure(
 
 def response(energy: np.ndarray, resolution: float) -> np.ndarray:
     """The matrix from theory.ENERGY to channels: Gaussian blur and the channels' own width."""
-    width = np.sqrt(resolution**2 + (0.68 * (energy[1] - energy[0])) ** 2 + STEP**2)
+    width = np.sqrt(resolution**2 + (0.68 * np.diff(energy).min()) ** 2 + STEP**2)
     centres = np.clip(energy, ENERGY[0], ENERGY[-1]).astype(np.float32)
     weights = gaussian(ENERGY[:, None] - centres, float(width))
     # Below the simulated range, the lifetime tail goes on falling.
@@ -77,14 +82,20 @@ def response(energy: np.ndarray, resolution: float) -> np.ndarray:
     return weights * (fading / weights.sum(axis=0))
 
 
-def _draw_axis(settings: Mapping[str, Any], rng: np.random.Generator) -> np.ndarray:
+def _draw_axis(is_eels: bool, settings: Mapping[str, Any], rng: np.random.Generator) -> np.ndarray:
     step = log_uniform(rng, settings["channel"], 1).item()
     start, stop = FULL_RANGE
     if rng.random() < 0.65:
         start = settings["latest_start"] - (settings["latest_start"] - 900) * rng.random() ** 1.5
     if rng.random() < 0.25:
         stop = rng.uniform(settings["earliest_stop"], stop)
-    return np.arange(start - step * rng.random() * (start < 925), stop + step, step)
+    energy = np.arange(start - step * rng.random() * (start < 925), stop + step, step)
+    if is_eels or step > 0.5 or rng.random() > settings["uneven_share"]:
+        return energy
+    # Beamlines save time between and beyond the two edges.
+    dense = ((energy > 927) & (energy < 939)) | ((energy > 948) & (energy < 958))
+    kept = dense | (np.arange(len(energy)) % round(rng.uniform(0.5, 1.5) / step) == 0)
+    return energy[kept | (energy == energy[-1])]
 
 
 def _scattered(spectra: np.ndarray, thickness: np.ndarray, rng: np.random.Generator) -> np.ndarray:

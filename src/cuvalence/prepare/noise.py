@@ -1,0 +1,59 @@
+"""How noisy a spectrum is, and how far its structure stands out of that noise."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+QUIET_REGIONS = ((924.0, 927.0), (938.0, 948.0), (956.5, 970.0))  # eV; no sharp Cu features
+NOISE_LAG = 0.6  # eV; a detector's blur correlates closer channels
+DETECTION_BIN = 2.0  # eV
+
+
+@dataclass(frozen=True)
+class NoiseGauge:
+    """Matrices on the covered bins, scaled by how much of the channels' noise reaches each column.
+
+    Bins that are interpolated between coarse channels look smooth; the scaling allows for that.
+    """
+
+    curvatures: np.ndarray  # squared and summed, they give the variance of an average over 1 eV
+    blocks: np.ndarray  # averages that have that variance too
+
+    def noise(self, values: np.ndarray) -> np.ndarray:
+        return np.sqrt(_sum_of_squares(values @ self.curvatures))
+
+    def significance(self, relief: np.ndarray, noise: np.ndarray) -> np.ndarray:
+        """In standard deviations, for rows whose straight line has been removed."""
+        chi_square = _sum_of_squares((relief @ self.blocks).astype(float) / noise[:, None])
+        return np.sqrt(np.maximum(chi_square - (self.blocks.shape[1] - 2), 0))
+
+
+def make_gauge(energy: np.ndarray, weights: np.ndarray, channel: float) -> NoiseGauge:
+    """`weights` takes channels to the bins at `energy`; `channel` is their spacing in eV."""
+    step, bins = energy[1] - energy[0], len(energy)
+    size = round(DETECTION_BIN / step)
+    blocks = _sliding(np.full(size, 1 / size), np.arange(0, bins - size + 1, size), bins)
+    block_gain = _sum_of_squares(blocks.T @ weights.T)
+    variance_per_ev = block_gain.mean() * size * step  # for channels of unit noise
+
+    size = round(max(NOISE_LAG, channel) / step)
+    first = np.arange(0, bins - 3 * size + 1, max(1, size // 2))
+    middle = energy[first + 3 * size // 2]
+    first = first[np.any([(middle > a) & (middle < b) for a, b in QUIET_REGIONS], axis=0)]
+    curvatures = _sliding(np.repeat([-1, 2, -1], size), first, bins)
+    gain = _sum_of_squares(curvatures.T @ weights.T)
+    trust = 1 / (gain + 0.2 * gain.mean() + 1e-9)
+    return NoiseGauge(
+        curvatures * np.sqrt(trust * variance_per_ev / max(trust @ gain, 1e-9), dtype=np.float32),
+        blocks * np.sqrt(variance_per_ev / block_gain, dtype=np.float32),
+    )
+
+
+def _sliding(stencil: np.ndarray, first: np.ndarray, bins: int) -> np.ndarray:
+    matrix = np.zeros((bins, len(first)), np.float32)
+    matrix[first + np.arange(len(stencil))[:, None], np.arange(len(first))] = stencil[:, None]
+    return matrix
+
+
+def _sum_of_squares(rows: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", rows, rows)
