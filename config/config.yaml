@@ -46,7 +46,7 @@ measured:
 
 # --- The default model. Pairs are ranges; energies are in eV. ---
 model:
-  examples: 1000000
+  examples: 2400000
   epochs: 4
   layers: [256, 192, 96]
   judge_layers: [128, 64]

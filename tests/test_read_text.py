@@ -160,7 +160,7 @@ def test_workbook_with_a_notes_sheet(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "problem"),
     [
-        ("a.csv", b"", "not a file with data"),
+        ("a.csv", b"", "holds no spectra"),
         ("a.csv", b"just\nsome words\n", "no table of numbers"),
         ("a.csv", lines("{y}").encode(), "only one column"),
         ("a.csv", lines("{n},{y}").encode(), "no column of energies"),

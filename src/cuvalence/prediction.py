@@ -102,12 +102,11 @@ def assess(
     closest: int = 0,
 ) -> Arrays:
     arrays = model.assess(edge, elements)
-    del arrays["belief"]
     arrays["code"][no_data] = Status.NO_DATA
     arrays["signal"] = np.where(no_data, np.nan, edge.signal)
-    offset = arrays.pop("energy_offset")
     if closest:
-        arrays["closest"] = model.closest(edge, offset, elements, closest)
+        arrays["closest"] = model.closest(edge, arrays, elements, closest)
+    del arrays["belief"], arrays["energy_offset"]
     return arrays
 
 

@@ -81,7 +81,7 @@ def borrowed(survey: Survey, valid: np.ndarray, width: int) -> np.ndarray:
     error = JUMP_ERROR * survey.noise
     averaged = box_mean(survey.jump, valid, width)
     is_inside = averaged > 0.55 * maximum_filter(averaged, width + 2)
-    agrees = survey.jump > averaged - 3.5 * error
+    agrees = box_mean(survey.jump, valid, width // 3 | 1) > 0.45 * averaged
     # Vacuum has too few counts for its own noise to mean much.
     is_own = survey.jump > 3.5 * np.maximum(error, box_mean(error, valid, width))
     return ~(is_own | (is_inside & agrees))

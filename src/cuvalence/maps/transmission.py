@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from cuvalence.maps.cube import Cube
-from cuvalence.readers.edge_direction import edge_direction
+from cuvalence.readers.recognise import shows_copper
 from cuvalence.spectrum import Spectrum
 
 EXTREME_SHARE = 0.01  # of the pixels: the darkest show the edge, the brightest the open beam
+SAME_BRIGHTNESS = 0.98
 CLEAR_BEAM = 0.5  # the open beam's own Cu edge may be this deep beside the darkest pixels'
 L3_WINDOW = (926.0, 940.0)  # eV
 
@@ -20,17 +21,17 @@ def as_absorption(cube: Cube) -> tuple[Cube, list[str]]:
     covered = cube.layout.weights.any(axis=0)
     energy = np.append(cube.layout.pre_edge_centres, cube.layout.grid.centres)[covered]
     dark, bright = (spectrum[covered] for spectrum in _extremes(cube))
-    if min(dark.min(), bright.min()) <= 0 or edge_direction(energy, bright) > 0:
+    if min(dark.min(), bright.min()) <= 0:
         return cube, []
-    # Where the beam's flicker hides the edge, the ratio still shows it.
-    if (edge_direction(energy, dark) or edge_direction(energy, dark / bright)) >= 0:
+    # Where the beam's own structure hides the edge, the ratio still shows it.
+    readings = np.array([bright, dark, -np.log(dark), np.log(bright / dark), -np.log(bright)])
+    *as_absorbed, as_transmitted, as_ratio, beam_has_copper = shows_copper(energy, readings)
+    in_l3 = (energy > L3_WINDOW[0]) & (energy < L3_WINDOW[1])
+    if any(as_absorbed) or not (as_transmitted or as_ratio):
         return cube, []
 
-    in_l3 = (energy > L3_WINDOW[0]) & (energy < L3_WINDOW[1])
-    depth = [np.ptp(np.log(spectrum[in_l3])) for spectrum in (dark, bright)]
-    if depth[0] <= depth[1] * CLEAR_BEAM:  # the bright pixels hold the edge: this is absorption
-        return cube, []
-    has_open_beam = edge_direction(energy, bright) == 0 or depth[1] < CLEAR_BEAM * depth[0]
+    dark_depth, bright_depth = (np.ptp(np.log(spectrum[in_l3])) for spectrum in (dark, bright))
+    has_open_beam = not beam_has_copper or (as_ratio and bright_depth < CLEAR_BEAM * dark_depth)
     beam = np.full(len(covered), bright.max())
     if has_open_beam:
         beam[covered] = bright
@@ -48,9 +49,11 @@ def _extremes(cube: Cube) -> list[np.ndarray]:
     ones = np.ones(cube.bins, np.float32)
     brightness = np.concatenate([cube.values[rows] @ ones for rows in cube.bands()])
     order = np.flatnonzero(cube.valid)[np.argsort(brightness[cube.valid])]
-    count = int(np.clip(EXTREME_SHARE * len(order), 5, 1000))
+    count = int(np.clip(EXTREME_SHARE * len(order), min(20, 1 + len(order) // 8), 1000))
+    # Take every pixel that is as bright as those, so that a faint edge among them shows.
+    as_bright = np.sum(brightness[cube.valid] >= SAME_BRIGHTNESS * brightness.flat[order[-count]])
     spectra = []
-    for pixels in (order[:count], order[-count:]):
+    for pixels in (order[:count], order[-np.clip(as_bright, count, 2000) :]):
         chosen = np.zeros(cube.valid.shape, bool)
         chosen.flat[pixels] = True
         found = [cube.values[rows][chosen[rows]] for rows in cube.bands() if chosen[rows].any()]

@@ -28,6 +28,7 @@ LEAST_BELIEF = 0.1  # in a Cu mixture; measured spectra are stranger than any si
 TYPICAL_OFFSET, LARGEST_AXIS_ERROR = 0.75, 3.2  # eV; midway between laboratories, and from there
 CUPRIC_BESIDE_PR = 0.1  # more could as well be Pr M4,5
 COMMON_PHASE_BONUS = 0.02  # of correlation; among equally good matches, name the familiar
+LEAST_FRACTION = 0.15  # of a state, for its materials to be named
 UNLISTED_ELEMENTS = {"H", "C", "O"}  # too common to rule a material out
 
 
@@ -90,12 +91,16 @@ class FractionModel:
         return found | {"code": codes, "belief": belief[:, 0]}
 
     def closest(
-        self, edge: Edge, offset: np.ndarray, elements: frozenset[str] | None, count: int
+        self, edge: Edge, found: Arrays, elements: frozenset[str] | None, count: int
     ) -> np.ndarray:
         """Names of the simulated materials that correlate best, once the offset is undone."""
-        similarity = shift_rows(GRID.centres, edge.relief, offset) @ self._unit_reliefs.T
+        similarity = (
+            shift_rows(GRID.centres, edge.relief, found["energy_offset"]) @ self._unit_reliefs.T
+        )
         similarity /= np.maximum(edge.contrast, 1e-30)[:, None] * np.sqrt(edge.relief.shape[1])
         similarity += COMMON_PHASE_BONUS * self.library["common"]
+        fractions = np.column_stack([found["cu0"], found["cu1"], found["cu2"]])
+        similarity[fractions[:, self.library["state"]] < LEAST_FRACTION] = -np.inf
         if elements is not None:
             allowed = elements | UNLISTED_ELEMENTS
             similarity[:, [not needed <= allowed for needed in self._element_sets]] = -np.inf

@@ -71,7 +71,7 @@ def _contents(path: Path, choice: ColumnChoice) -> list[Spectrum]:
     try:
         size = path.stat().st_size
         if not path.is_file() or size == 0:
-            raise InputError("not a file with data in it; check the path")
+            raise InputError("holds no spectra; check the path")
         if size > MAX_TEXT_BYTES and suffix not in microscope.BINARY_SUFFIXES:
             raise InputError(f"larger than {MAX_TEXT_BYTES // 10**6} MB; save it as hspy or HDF5")
         if suffix in microscope.READERS:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from cuvalence.readers.column_names import (
     DERIVED,
     HOUSEKEEPING,
     I0,
+    MAYBE_I0,
     NORMALISED,
     RATIO,
     READ_BACK,
@@ -21,7 +23,7 @@ from cuvalence.readers.column_names import (
     TRANSMITTED,
     words_of,
 )
-from cuvalence.readers.edge_direction import edge_direction
+from cuvalence.readers.recognise import inverted, shows_copper
 from cuvalence.readers.sweeps import separated
 from cuvalence.readers.tables import ENERGY_NAME, Table
 from cuvalence.spectrum import SeriesAxis, Spectrum
@@ -140,11 +142,11 @@ class _Columns:
         has_energy = np.isfinite(self.values[energy_column])
         energy, values = in_ev(self.values[energy_column, has_energy]), self.values[:, has_energy]
         is_ratio = {i for i in others if RATIO.search(self.table.names[i])}
-        monitors = [
-            i
-            for i in self._matching(I0, others)
-            if i not in is_ratio and not _is_sample(energy, values[i])
+        monitors = self._matching(I0, others)
+        monitors += [
+            i for i in self._matching(MAYBE_I0, others) if not shows_copper(energy, values[[i]])[0]
         ]
+        monitors = sorted(set(monitors) - is_ratio)
         if self.choice.i0:
             i0 = [] if self.choice.i0.lower() == "none" else [self._find(self.choice.i0)]
         else:
@@ -168,15 +170,17 @@ class _Columns:
             with np.errstate(divide="ignore", invalid="ignore"):
                 intensity[raw] /= values[i0]
             notes.append(f"divided by {self._label(i0[0])!r}")
-        for row, index in enumerate(signals):
-            may_be_transmitted = (i0 and row in raw) or TRANSMITTED.search(self.words[index])
-            is_negative = np.fmax.reduce(intensity[row]) < 0
-            if (may_be_transmitted or is_negative) and edge_direction(energy, intensity[row]) < 0:
-                with np.errstate(divide="ignore", invalid="ignore"):
-                    intensity[row] = -(intensity[row] if is_negative else np.log(intensity[row]))
-                notes.append(
-                    "sign reversed" if is_negative else "transmission converted to absorbance"
-                )
+        may_be_inverted = np.fmax.reduce(intensity, axis=1) < 0
+        may_be_inverted |= [
+            bool((i0 and row in raw) or TRANSMITTED.search(self.words[i]))
+            for row, i in enumerate(signals)
+        ]
+        if (
+            may_be_inverted.any()
+            and (flip := may_be_inverted & shows_copper(energy, inverted(intensity))).any()
+        ):
+            intensity[flip] = inverted(intensity[flip])
+            notes.append("transmission or negative current converted to absorption")
         labels = tuple(map(self._label, signals))
         name = " ".join(filter(None, [self.table.title, labels[0] if in_group else ""]))
         if len(signals) == 1:
@@ -195,11 +199,11 @@ class _Columns:
             if i not in derived and _varies(values[i]) and not _is_counter(values[i])
         ]
         of_sample = [i for i in others if not REFERENCE.search(self.words[i])]
-        has_edge = [i for i in others if edge_direction(energy, values[i])]
+        has_edge = list(compress(others, shows_copper(energy, values[others]))) if others else []
         if normalised := sorted(is_ratio & set(of_sample)) or self._matching(NORMALISED, of_sample):
             return [i for i in normalised if self.words[i] != "flat"] or normalised
         named = self._matching(SIGNAL, of_sample)
-        if named and (set(named) & set(has_edge) or not has_edge):
+        if named:
             return sorted({*named, *has_edge})
         others = [i for i in others if i in has_edge or not HOUSEKEEPING.search(self.words[i])]
         needed = len(others) if len(others) <= FEW_COLUMNS else len(others) / 2
@@ -209,11 +213,6 @@ class _Columns:
                 f"--i0-column); {self._listing()}"
             )
         return others
-
-
-def _is_sample(energy: np.ndarray, values: np.ndarray) -> bool:
-    """A monitor may show a trace of Cu, but a column such as "Cu mesh" is mostly edge."""
-    return edge_direction(energy, values) > 0 and bool(np.nanmax(values) > 1.3 * np.nanmin(values))
 
 
 def _varies(values: np.ndarray) -> bool:

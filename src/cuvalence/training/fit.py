@@ -142,6 +142,7 @@ def _library(phases: Phases, settings: Mapping[str, Any], rng: np.random.Generat
     return {
         "name": np.array(names),
         "elements": phases.elements,
+        "state": phases.state,
         "common": phases.popularity > 0,
         "spectra": prepared.astype(np.float16),
     }
