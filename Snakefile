@@ -28,4 +28,4 @@ rule all:
         "results/metrics.json",
         "results/models/forest.h5",
         "results/models/default.h5",
-        expand("results/figures/{figure}.pdf", figure=FIGURES),
+        every_figure("results/figures/{figure}.pdf"),

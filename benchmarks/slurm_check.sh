@@ -52,7 +52,7 @@ on_cluster() {
 cd "$work/cluster"
 printf 'material_id\tpreset\tweight\n' | tee none.tsv > ../local/none.tsv
 on_cluster --retries 0 &
-for _ in $(seq 3000); do
+for _ in $(seq 900); do
   grep -qs 'CuCl-nantokite: site' logs/feff/batch-0.log && break
   sleep 0.1
 done

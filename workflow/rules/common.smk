@@ -1,11 +1,7 @@
-from pathlib import Path
-
 from cuvalence import storage
 from cuvalence.simulate.corpus import shards
 
 ENVIRONMENT = "../../envs/cuvalence.yaml"
-CAPTIONS = Path(workflow.basedir, "workflow", "report", "figures")
-FIGURES = sorted(caption.stem for caption in CAPTIONS.glob("*.rst"))
 SHARDS = shards(config["corpus"])
 DOWNLOADS = (
     ["results/stages/materials_project.h5"] if config["materials_project"]["enabled"] else []
@@ -43,19 +39,28 @@ def sample_files(wildcards):
     return [measured["samples"], *local_files(measured)]
 
 
+# The library is imported only when a job needs it, which keeps FEFF jobs quick to start.
 def study(wildcards):
     from cuvalence.studies import STUDIES
 
     return STUDIES[wildcards.study]
 
 
+def figures():
+    from cuvalence.plots import figures
+
+    return figures
+
+
 def figure(wildcards):
-    from cuvalence.plots.figures import FIGURES
-
-    return FIGURES[wildcards.figure]
+    return figures().FIGURES[wildcards.figure]
 
 
-def metrics_function():
+def every_figure(pattern):
+    return lambda wildcards: expand(pattern, figure=list(figures().FIGURES))
+
+
+def metrics_inputs(wildcards):
     from cuvalence.report.metrics import collect
 
-    return collect
+    return wiring.inputs_of(collect, config)

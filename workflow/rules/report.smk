@@ -63,7 +63,7 @@ rule figure:
     output:
         pdf=report(
             "results/figures/{figure}.pdf",
-            caption="../report/figures/{figure}.rst",
+            caption="../report/figure.rst",
             category="Figures",
         ),
         png="results/figures/png/{figure}.png",
@@ -77,6 +77,7 @@ rule figure:
         runtime=10,
     params:
         settings=lambda wildcards: wiring.settings_of(figure(wildcards), config),
+        caption=lambda wildcards: figures().caption(wildcards.figure),
     script:
         "../scripts/figure.py"
 
@@ -84,7 +85,7 @@ rule figure:
 rule metrics:
     """Every headline number."""
     input:
-        unpack(lambda wildcards: wiring.inputs_of(metrics_function(), config)),
+        unpack(metrics_inputs),
     output:
         report("results/metrics.json", category="Metrics"),
     log:
@@ -105,8 +106,7 @@ rule html_report:
     """One self-contained page."""
     input:
         metrics="results/metrics.json",
-        pictures=expand("results/figures/png/{figure}.png", figure=FIGURES),
-        captions=[CAPTIONS / f"{name}.rst" for name in FIGURES],
+        pictures=every_figure("results/figures/png/{figure}.png"),
     output:
         "results/report.html",
     log:

@@ -52,11 +52,17 @@ def choose_width(survey: Survey, valid: np.ndarray) -> int:
             jump, noise = (box_mean(a, sound, trial) for a in (survey.jump, survey.noise))
         ratio = (jump / np.maximum(noise, 1e-30))[valid]
         has_copper = ratio * trial ** (dimensions / 2) > 6 * JUMP_ERROR
-        typical = np.median(ratio[has_copper]) if has_copper.sum() > trial**dimensions else 0
+        if has_copper.sum() <= trial**dimensions:
+            continue
+        # Weighted, so that a faint halo of chance detections cannot outvote a small particle.
+        found = ratio[has_copper].clip(max=10 * ENOUGH_SIGNAL)
+        typical = np.quantile(found, 0.5, weights=found, method="inverted_cdf")
         # Near the threshold only lucky pixels pass, which flatters the median; then average more.
-        if typical * trial ** (dimensions / 2) > 12 * JUMP_ERROR or (typical and trial == WIDEST):
-            width = np.ceil((ENOUGH_SIGNAL / typical) ** (2 / max(dimensions, 1)))
-            return min(int(width) | 1, WIDEST)
+        if typical * trial ** (dimensions / 2) > 12 * JUMP_ERROR or trial == WIDEST:
+            width = np.ceil((ENOUGH_SIGNAL / typical) ** (2 / dimensions))
+            # A box wider than the Cu region itself would add only noise.
+            extent = has_copper.sum() ** (1 / dimensions) - trial + 1
+            return int(min(width, max(extent, 3), WIDEST)) | 1
     return 1
 
 

@@ -5,13 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from cuvalence.maps.cube import Cube
-from cuvalence.readers.recognise import shows_copper
+from cuvalence.readers.recognise import copper_height
 from cuvalence.spectrum import Spectrum
 
 EXTREME_SHARE = 0.01  # of the pixels: the darkest show the edge, the brightest the open beam
 SAME_BRIGHTNESS = 0.98
-CLEAR_BEAM = 0.5  # the open beam's own Cu edge may be this deep beside the darkest pixels'
-L3_WINDOW = (926.0, 940.0)  # eV
+CLEAR_BEAM = 0.3  # an edge this high beside the sample's is Cu on the optics
 
 
 def as_absorption(cube: Cube) -> tuple[Cube, list[str]]:
@@ -25,14 +24,12 @@ def as_absorption(cube: Cube) -> tuple[Cube, list[str]]:
         return cube, []
     # Where the beam's own structure hides the edge, the ratio still shows it.
     readings = np.array([bright, dark, -np.log(dark), np.log(bright / dark), -np.log(bright)])
-    *as_absorbed, as_transmitted, as_ratio, beam_has_copper = shows_copper(energy, readings)
-    in_l3 = (energy > L3_WINDOW[0]) & (energy < L3_WINDOW[1])
-    if any(as_absorbed) or not (as_transmitted or as_ratio):
+    *absorbed, transmitted_height, ratio_height, beam_height = copper_height(energy, readings)
+    if any(absorbed) or not (transmitted_height or ratio_height):
         return cube, []
 
-    dark_depth, bright_depth = (np.ptp(np.log(spectrum[in_l3])) for spectrum in (dark, bright))
-    has_open_beam = not beam_has_copper or (as_ratio and bright_depth < CLEAR_BEAM * dark_depth)
-    beam = np.full(len(covered), bright.max())
+    has_open_beam = beam_height <= CLEAR_BEAM * ratio_height
+    beam = np.full(cube.bins, bright.max())
     if has_open_beam:
         beam[covered] = bright
     for rows in cube.bands():

@@ -17,7 +17,7 @@ def padding(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Channels that no row measured: NaN throughout, or zeros that pad an end of the range."""
 
     def in_every_row(test: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-        found = test(rows[:: max(1, len(rows) // 8)]).all(axis=0)
+        found = np.asarray(test(rows[:: max(1, len(rows) // 8)]).all(axis=0))
         found[found] = test(rows[:, found]).all(axis=0)
         return found
 

@@ -10,13 +10,17 @@ from cuvalence.status import Status
 
 
 def shows_copper(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """The shipped model's verdict on each row."""
+    return copper_height(energy, rows) != 0
+
+
+def copper_height(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Each row's mean edge height, or 0 where the shipped model sees no Cu."""
     model = shipped_model()
     try:
         edge = make_source(Spectrum(energy, rows), model.grid).prepared()[1]
     except UnusableAxis:
-        return np.zeros(len(rows), bool)
-    return model.assess(edge, None)["code"] == Status.OK
+        return np.zeros(len(rows))
+    return np.where(model.assess(edge, None)["code"] == Status.OK, edge.signal, 0)
 
 
 def inverted(rows: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from cuvalence.plots.figures import FIGURES
+from cuvalence.plots.figures import caption
 from cuvalence.storage import PathLike, atomic
 
 # What, where it is in the metrics, and what Gleason, Lu and Ciston (2024) report.
@@ -36,11 +36,8 @@ QUALITY = {
 TEMPLATE = Path(__file__).with_name("page.html")
 
 
-def write_page(
-    path: PathLike, metrics: PathLike, pictures: Sequence[str], captions: Sequence[str]
-) -> None:
-    by_name = {Path(p).stem: (Path(p), Path(c)) for p, c in zip(pictures, captions, strict=True)}
-    figures = "\n".join(_figure(n, *by_name[name]) for n, name in enumerate(FIGURES, 1))
+def write_page(path: PathLike, metrics: PathLike, pictures: Sequence[str]) -> None:
+    figures = "\n".join(_figure(n, Path(picture)) for n, picture in enumerate(pictures, 1))
     fields = _fields(json.loads(Path(metrics).read_text()))
     with atomic(path) as scratch:
         page = Template(TEMPLATE.read_text(encoding="utf-8")).substitute(fields, figures=figures)
@@ -102,9 +99,9 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     return f"<table>{line(header, 'th')}{body}</table>" if body else ""
 
 
-def _figure(number: int, picture: Path, caption: Path) -> str:
+def _figure(number: int, picture: Path) -> str:
     data = base64.b64encode(picture.read_bytes()).decode()
-    text = escape(caption.read_text(encoding="utf-8").strip())
+    text = escape(caption(picture.stem))
     return (
         f'<figure><img alt="{picture.stem}" src="data:image/png;base64,{data}">'
         f"<figcaption><strong>Figure {number}</strong> ({picture.stem}.pdf). "

@@ -1,4 +1,4 @@
-"""The workflow's figures. As with studies, a figure's parameters name the results that it draws."""
+"""The workflow's figures. Parameters name the results to draw; the docstring is the caption."""
 
 import inspect
 
@@ -12,3 +12,7 @@ FIGURES = {
     and function.__module__ == module.__name__
     and not name.startswith("_")
 }
+
+
+def caption(name: str) -> str:
+    return " ".join(str(FIGURES[name].__doc__).split())

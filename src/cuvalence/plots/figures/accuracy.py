@@ -8,6 +8,9 @@ from cuvalence.storage import Arrays
 
 
 def model_comparison(measured_accuracy: Arrays, samples: Arrays) -> Figure:
+    """Both models on the sample sheet's spectra: as saved, shifted by 0.5 to 1 eV, with noise of
+    0.2 of the edge step, blurred by 1.5 eV, and mixed in steps of 20 atom percent.
+    """
     figure, (axes,) = panels(size=(6.4, 2.8))
     groups = measured_accuracy["group"]
     models = (
@@ -32,6 +35,10 @@ def model_comparison(measured_accuracy: Arrays, samples: Arrays) -> Figure:
 
 
 def corpus_size(learning_curve: Arrays, samples: Arrays) -> Figure:
+    """Learning curves of small forests and briefly trained default models. Each is scored on its
+    own kind of simulation at left, and both on the same cases at right. A flat curve says that more
+    materials would not help.
+    """
     figure, axes = panels(1, 2, (3.2, 2.5), sharey=True)
     titles = {"simulated": "Unseen simulated materials", "measured": origin_of(samples)}
     for panel, (kind, title) in zip(axes, titles.items(), strict=True):

@@ -25,6 +25,9 @@ ABSORPTION = "Absorption (edge steps)"
 
 
 def make_up(aligned: Arrays, mixed: Arrays) -> Figure:
+    """The data set by oxidation state: the materials by chemistry (left), and with the simulated
+    mixtures added (right). Cu, Cu2O and CuO are held out of the right-hand set.
+    """
     figure, (before, after) = panels(1, 2, (3.4, 2.5))
     bins, families = np.arange(-0.05, 2.5, 0.1), np.unique(aligned["family"])
     by_family = [aligned["label"][aligned["family"] == name] for name in families]
@@ -40,6 +43,9 @@ def make_up(aligned: Arrays, mixed: Arrays) -> Figure:
 
 
 def edge_sum(spectra: Arrays) -> Figure:
+    """L3, L2 and their sum for the three standards. As in the paper, each edge is scaled to its own
+    step.
+    """
     figure, axes = panels(1, 3)
     for panel, row, name in zip(axes, standards(spectra), STANDARDS, strict=True):
         for key, label, colour in (
@@ -55,6 +61,7 @@ def edge_sum(spectra: Arrays) -> Figure:
 
 
 def baseline(aligned: Arrays, alignment: Mapping[str, Any]) -> Figure:
+    """The sixth-power baseline that joins the first computed point to zero at the anchor energy."""
     figure, axes = panels(1, 3)
     energy, joins = aligned["energy"], fermi_levels(np.arange(3), alignment) + FIRST_POINT
     for panel, row, name, join in zip(axes, standards(aligned), STANDARDS, joins, strict=True):
@@ -70,6 +77,9 @@ def baseline(aligned: Arrays, alignment: Mapping[str, Any]) -> Figure:
 
 
 def energy_alignment(aligned: Arrays, spectra: Arrays) -> Figure:
+    """The simulated standards before and after equation 2 of the paper, which moves the Fermi level
+    to an energy that depends on the oxidation state.
+    """
     figure, (before, after) = panels(1, 2, (3.4, 2.5))
     for row, name, colour in zip(standards(aligned), STANDARDS, STATE_COLOURS, strict=True):
         before.plot(
@@ -90,6 +100,10 @@ def energy_alignment(aligned: Arrays, spectra: Arrays) -> Figure:
 
 
 def corpus_quality(census: Arrays) -> Figure:
+    """Left: Cu sites that FEFF could not converge or that the quality gate rejected, by chemistry.
+    Right: the height of FEFF's white line by state. A real Cu(II) line is always strong, so the
+    default model replaces FEFF's.
+    """
     figure, (failures, lines) = panels(1, 2, (3.4, 2.5))
     failed, total = census["failed_by_family"], census["sites_by_family"]
     bars = failures.barh(census["families"], 100 * failed / total, color=FOREST)

@@ -12,6 +12,7 @@ PAPER_THRESHOLD = 0.35
 
 
 def parity_plot(parity: Arrays) -> Figure:
+    """The forest on the test side of the paper's split, coloured by the spread of its trees."""
     figure, (axes,) = panels(size=(3.9, 3.2))
     order = np.argsort(parity["std"])
     points = axes.scatter(
@@ -25,6 +26,7 @@ def parity_plot(parity: Arrays) -> Figure:
 
 
 def error_histogram(parity: Arrays) -> Figure:
+    """The forest's errors on the test side of the paper's split."""
     figure, (axes,) = panels(size=WIDE)
     axes.hist(parity["predicted"] - parity["truth"], np.arange(-1.225, 1.25, 0.05), color=FOREST)
     axes.set(xlabel="Predicted minus true oxidation state", ylabel="Test spectra")
@@ -32,6 +34,7 @@ def error_histogram(parity: Arrays) -> Figure:
 
 
 def feature_importance(forest: Forest) -> Figure:
+    """How much the forest relies on each energy of the cumulative spectrum."""
     figure, (axes,) = panels(size=WIDE)
     axes.bar(forest.grid.centres, forest.arrays["importance"], 0.15, color=FOREST)
     axes.set(xlabel=ENERGY_LABEL, ylabel="Importance")
@@ -39,6 +42,9 @@ def feature_importance(forest: Forest) -> Figure:
 
 
 def input_comparison(representations: Arrays) -> Figure:
+    """Small forests trained on the spectrum, its derivatives and its cumulative sum, scored on the
+    paper's split.
+    """
     figure, axes = panels(1, 2, (3.2, 2.0), sharey=True)
     for panel, key, label in zip(axes, ("rmse", "r2"), ("RMSE", "R²"), strict=True):
         bars = panel.barh(representations["name"], representations[key], color=FOREST)
@@ -49,6 +55,9 @@ def input_comparison(representations: Arrays) -> Figure:
 
 
 def std_threshold(parity: Arrays) -> Figure:
+    """The error and the share of test spectra that remain when predictions with a large spread of
+    trees are discarded.
+    """
     figure, (error, share) = panels(1, 2, (3.2, 2.4))
     order = np.argsort(parity["std"])
     spread, kept = parity["std"][order], np.arange(1, len(order) + 1)
@@ -63,6 +72,10 @@ def std_threshold(parity: Arrays) -> Figure:
 
 
 def noise_sweep(noise_scores: Arrays) -> Figure:
+    """The forest on test spectra with Poisson noise added on a 0.03 eV grid and then smoothed, in
+    units of the height at 970 eV. Every spectrum has its own noise, so the spread over seeds is
+    small.
+    """
     figure, axes = panels(1, 2, (3.2, 2.4))
     levels = np.append(0, noise_scores["level"])
     for panel, key, label in zip(axes, ("rmse", "r2"), ("RMSE", "R²"), strict=True):

@@ -26,6 +26,9 @@ TRUE, PREDICTED = "True oxidation state", "Predicted state"
 
 
 def standard_spectra(scans: Arrays, samples: Arrays) -> Figure:
+    """The three standards before (grey) and after smoothing, and the predictions of the forest's
+    trees with their mean and standard deviation.
+    """
     figure, axes = panels(2, 3)
     rows = next(iter(standard_sets(samples).values()))
     for upper, lower, row, colour in zip(axes[:3], axes[3:], rows, STATE_COLOURS, strict=True):
@@ -42,6 +45,9 @@ def standard_spectra(scans: Arrays, samples: Arrays) -> Figure:
 
 
 def smoothing_scan(scans: Arrays, samples: Arrays) -> Figure:
+    """The forest's prediction for each standard against the Savitzky-Golay window. The vertical
+    line marks the paper's choice and dotted lines the nominal states.
+    """
     figure, (axes,) = panels(size=(3.8, 2.8))
     for row, colour in zip(next(iter(standard_sets(samples).values())), STATE_COLOURS, strict=True):
         axes.axhline(samples["state"][row], color=colour, lw=0.6, ls=":")
@@ -60,6 +66,9 @@ def smoothing_scan(scans: Arrays, samples: Arrays) -> Figure:
 
 
 def shift_scans(scans: Arrays, samples: Arrays) -> Figure:
+    """Both models on the standards as their energy axis is moved. A break in a curve is where the
+    default model refuses to answer.
+    """
     rows = [row for members in standard_sets(samples).values() for row in members]
     figure, axes = panels(len(rows) // 3, 3, (2.7, 2.0), sharex=True, sharey=True)
     for panel, row in zip(axes, rows, strict=True):
@@ -70,6 +79,9 @@ def shift_scans(scans: Arrays, samples: Arrays) -> Figure:
 
 
 def literature(scans: Arrays, samples: Arrays) -> Figure:
+    """The sample sheet's other spectra, each above both models' predictions against an energy
+    shift. Without measured spectra, the simulated standards are shown.
+    """
     rows = np.flatnonzero(~samples["standard"]).tolist() or [0, 1, 2]
     figure, axes = panels(2 * -(-len(rows) // 3), 3, (2.7, 1.55))
     for panel in axes:
@@ -87,6 +99,10 @@ def literature(scans: Arrays, samples: Arrays) -> Figure:
 
 
 def mixture_predictions(mixture_series: Arrays) -> Figure:
+    """Atom-weighted mixtures from Cu through Cu2O to CuO. Bars are the spread of the forest's
+    trees; the band is the default model's 90% interval. The simulated series is built by the
+    paper's method, with a full-height L2, which the default model does not expect.
+    """
     series, truth = mixture_series, mixture_series["truth"]
     figure, axes = panels(1, len(series["name"]), (2.7, 2.7), sharey=True)
     for n, panel in enumerate(axes):
@@ -118,6 +134,7 @@ def mixture_predictions(mixture_series: Arrays) -> Figure:
 
 
 def mean_median_mode(mixture_series: Arrays, samples: Arrays) -> Figure:
+    """The mean, median and mode of the forest's trees on one mixture series."""
     figure, axes = panels(1, 3, (2.7, 2.7), sharey=True)
     chosen, truth = int(not samples["simulated"]), mixture_series["truth"]
     for panel, (key, name) in zip(
@@ -132,6 +149,9 @@ def mean_median_mode(mixture_series: Arrays, samples: Arrays) -> Figure:
 
 
 def empirical_correction(correction: Arrays) -> Figure:
+    """A linear correction from the trees' mean, median and spread, fitted on ternary mixtures of
+    one set of standards (top) and tested on another (bottom), beside the default model.
+    """
     figure, axes = panels(2, 3, (2.7, 2.5), sharex=True, sharey=True)
     methods = (
         ("forest", "forest", FOREST),
