@@ -119,11 +119,9 @@ def map_command(scratch):
     )
     background = phases[:, :1] * (energy / energy[0]) ** -3
     np.save(scratch / "references.npy", (phases - background)[:, (energy >= 924) & (energy < 966)])
-    ours = best_time(
-        lambda: run(*COMMAND, "map", path, "--out", scratch / "maps", "--overwrite"), 2
-    )
+    ours = best_time(lambda: run(*COMMAND, "map", path, "--out", scratch / "maps", "--overwrite"))
     theirs = best_time(
-        lambda: run(sys.executable, "-c", EXSPY, path, scratch / "references.npy", fitted), 2
+        lambda: run(sys.executable, "-c", EXSPY, path, scratch / "references.npy", fitted)
     )
     weights = np.load(fitted)
     states = (

@@ -67,7 +67,9 @@ def test_uncalibrated_data_are_refused(tmp_path):
         read(tmp_path / "a.hspy")
 
 
-def test_nexus_stack_with_a_monitor(tmp_path):
+@pytest.mark.parametrize("eager_bytes", [0, 10**9])
+def test_nexus_stack_with_a_monitor(tmp_path, monkeypatch, eager_bytes):
+    monkeypatch.setattr(microscope, "EAGER_BYTES", eager_bytes)
     with h5py.File(tmp_path / "a.hdf5", "w") as file:
         for name, kind, data in (("control", "NXmonitor", 0 * CUBE), ("counter0", "NXdata", CUBE)):
             group = file.create_group(f"entry1/{name}")

@@ -66,6 +66,9 @@ def binned_cube(spectrum: Spectrum, grid: Grid, shift: float) -> Iterator[Cube]:
 
 
 def _cropped(spectrum: Spectrum, low: float, high: float) -> Spectrum:
+    """So that less is read from disk. Rows already in memory would only have to be copied."""
+    if isinstance(spectrum.intensity, np.ndarray) and spectrum.intensity.flags.c_contiguous:
+        return spectrum
     inside = np.flatnonzero((spectrum.energy >= low) & (spectrum.energy <= high))
     kept = slice(inside[0], inside[-1] + 1) if inside.size > 1 else slice(None)
     return replace(spectrum, energy=spectrum.energy[kept], intensity=spectrum.intensity[..., kept])
@@ -75,8 +78,7 @@ def _band(spectrum: Spectrum, rows: slice) -> Spectrum:
     low = spectrum.low_loss
     if low is not None and low.count > 1:
         low = _band(low, rows)
-    lazy_or_loaded = spectrum.intensity[rows]
-    return replace(spectrum, intensity=np.asarray(lazy_or_loaded), low_loss=low)
+    return replace(spectrum, intensity=np.ascontiguousarray(spectrum.intensity[rows]), low_loss=low)
 
 
 def _band_height(spectrum: Spectrum) -> int:

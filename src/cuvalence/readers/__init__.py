@@ -30,7 +30,7 @@ def read(
     """Read the data that cover the Cu edge, with energy in eV along the last axis.
 
     Columns and data sets are found automatically; the keywords override that by name or by number
-    from 1, and `i0_column="none"` stops the division. With `lazy`, microscope data stay on disk.
+    from 1, and `i0_column="none"` stops the division. With `lazy`, large data stay on disk.
     Raises `InputError` if the file cannot be used or holds several candidates.
     """
     choice = ColumnChoice(energy_column, signal_column, i0_column)

@@ -24,10 +24,18 @@ def rosetta_plugin(path: Path) -> str | None:
         return "hspy" if "Experiments" in file else None
 
 
-def arrays_with_axes(path: Path) -> Iterator[tuple[Any, list[SeriesAxis], str]]:
-    """Each array that has a dimension as long as an energy list, with its axes and name."""
-    import dask.array
+def unpacked_bytes(path: Path) -> int:
+    """The size of a file's data once decompressed; for other formats than HDF5, the file's size."""
+    if not h5py.is_hdf5(path):
+        return path.stat().st_size
+    sizes = []
+    with h5py.File(path, "r") as file:
+        file.visititems(lambda _, item: sizes.append(getattr(item, "nbytes", 0)))
+    return sum(sizes)
 
+
+def arrays_with_axes(path: Path, is_lazy: bool) -> Iterator[tuple[Any, list[SeriesAxis], str]]:
+    """Each array that has a dimension as long as an energy list, with its axes and name."""
     file = h5py.File(path, "r")  # stays open for as long as the lazy arrays refer to it
     numeric: list[h5py.Dataset] = []
     file.visititems(lambda _, item: numeric.append(item) if _is_numeric(item) else None)
@@ -49,11 +57,17 @@ def arrays_with_axes(path: Path) -> Iterator[tuple[Any, list[SeriesAxis], str]]:
         if d.ndim == most_dimensions and d not in monitors.values()
     ]
     for dataset, energy in [pair for pair in pairs if _is_signal(pair[0])] or pairs:
-        lazy = dask.array.from_array(dataset, chunks="auto", name=False)
+        data = _lazy(dataset) if is_lazy else dataset[()]
         if dataset.ndim == 1 and (monitor := monitors.get(dataset.parent.name)) is not None:
             with np.errstate(divide="ignore", invalid="ignore"):
-                lazy = dataset[()] / monitor[()]
-        yield lazy, _axes(dataset, energy), dataset.name.lstrip("/")
+                data = dataset[()] / monitor[()]
+        yield data, _axes(dataset, energy), dataset.name.lstrip("/")
+
+
+def _lazy(dataset: h5py.Dataset) -> Any:
+    import dask.array
+
+    return dask.array.from_array(dataset, chunks="auto", name=False)
 
 
 def _is_numeric(item: object) -> bool:

@@ -10,10 +10,11 @@ import numpy as np
 
 from cuvalence.errors import InputError
 from cuvalence.prepare.axis import covers_edge, in_ev
+from cuvalence.readers import hdf5
 from cuvalence.spectrum import SeriesAxis, Spectrum
 
 EV_PER_UNIT = {"ev": 1.0, "kev": 1e3, "mev": 1e-3}
-EAGER_BYTES = 20_000_000  # smaller files load quicker without Dask
+EAGER_BYTES = 400_000_000  # less than this loads quicker without Dask
 
 
 def read(path: Path) -> list[Spectrum]:
@@ -97,10 +98,13 @@ def _from_dictionaries(signals: Sequence[Mapping[str, Any]]) -> list[Spectrum]:
     return spectra
 
 
+def _is_large(path: Path) -> bool:
+    return hdf5.unpacked_bytes(path) > EAGER_BYTES
+
+
 def _rosetta(plugin: str, path: Path, **options: Any) -> list[Spectrum]:
-    lazy = path.stat().st_size > EAGER_BYTES
     reader = import_module(f"rsciio.{plugin}").file_reader
-    return _from_dictionaries(reader(str(path), lazy=lazy, **options))
+    return _from_dictionaries(reader(str(path), lazy=_is_large(path), **options))
 
 
 def _read_msa(path: Path) -> list[Spectrum]:
@@ -121,11 +125,9 @@ def _read_msa(path: Path) -> list[Spectrum]:
 
 
 def _read_hdf5(path: Path) -> list[Spectrum]:
-    from cuvalence.readers import hdf5
-
     if plugin := hdf5.rosetta_plugin(path):
         return _rosetta(plugin, path)
-    found = (with_energy_last(*parts) for parts in hdf5.arrays_with_axes(path))
+    found = (with_energy_last(*parts) for parts in hdf5.arrays_with_axes(path, _is_large(path)))
     return [spectrum for spectrum in found if spectrum]
 
 
