@@ -83,7 +83,6 @@ model:
     core_hole_drain: # share of the first few eV that a core hole takes; electrons screen it
       { metal: [-0.05, 0.15], covalent: [-0.1, 0.25], ionic: [0.25, 0.5] }
     core_hole_return: [0.4, 0.9] # share of that which reappears in the threshold peak
-    vacancy_peak: [-0.5, 0.5] # L3 steps, 0 if negative; Cu vacancies dope chalcogenides with holes
     ripple: [0.035, 0.06] # deviation for common phases and others; muffin tins misplace weight
     l2_weight: [0.35, 0.62] # 0.485 by cross section; the branching ratio and detectors vary
     spin_orbit_split: [19.6, 20.1] # 19.8 by photoemission, 19.97 by FEFF

@@ -181,7 +181,6 @@ properties:
               ionic: {$ref: '#/$defs/range'}
             required: [metal, covalent, ionic]
           core_hole_return: {$ref: '#/$defs/range'}
-          vacancy_peak: {$ref: '#/$defs/range'}
           ripple: {$ref: '#/$defs/range'}
           l2_weight: {$ref: '#/$defs/range'}
           spin_orbit_split: {$ref: '#/$defs/range'}
@@ -191,8 +190,8 @@ properties:
           white_line_gap: {$ref: '#/$defs/range'}
           continuum_kept: {$ref: '#/$defs/range'}
         required: [onset, continuum_gap, energy_stretch, fine_structure, phonon_width, core_hole_drain,
-          core_hole_return, vacancy_peak, ripple, l2_weight, spin_orbit_split, white_line_area, white_line_spread,
-          white_line_width, white_line_gap, continuum_kept]
+          core_hole_return, ripple, l2_weight, spin_orbit_split, white_line_area, white_line_spread, white_line_width,
+          white_line_gap, continuum_kept]
       instrument:
         type: object
         additionalProperties: false

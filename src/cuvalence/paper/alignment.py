@@ -8,7 +8,7 @@ import numpy as np
 from cuvalence.models.forest import GRID
 from cuvalence.storage import Arrays
 
-UNITS = {"energy": "eV", "spectra": "edge step"}
+UNITS = {"energy": "eV", "spectra": "height at 970 eV"}
 # eV from the Fermi level. The paper's cards start here; other presets start lower and are cut, so
 # that the baseline does not reveal the preset.
 FIRST_POINT = -2.4

@@ -16,7 +16,7 @@ from cuvalence.studies.forest_checks import (
 )
 from cuvalence.studies.standards import correction, mixture_series, scans
 
-UNITS = {"shift": "eV", "window": "eV", "level": "edge step", "cpu_hours": "h"}
+UNITS = {"shift": "eV", "window": "eV", "level": "height at 970 eV", "cpu_hours": "h"}
 STUDIES = {
     study.__name__: study
     for study in (

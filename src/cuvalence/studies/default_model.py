@@ -42,7 +42,6 @@ ABLATIONS: dict[str, dict[str, Any]] = {
         "theory.energy_stretch": 0,
         "theory.ripple": [0, 0],
     },
-    "no vacancy peak": {"theory.vacancy_peak": [0, 0]},
     "L2 as heavy as L3": {"theory.l2_weight": [1, 1]},
     "no energy offset": {
         "instrument.offset": [-0.1, 0.1],
@@ -101,11 +100,22 @@ def unseen(
         curves = drawn.spectra @ instrument.response(energy, RESOLUTION) / instrument.EDGE_STEP
         noisy = Spectrum(energy + shift, curves + rng.normal(0, cases.NOISE, curves.shape))
         made.append(cases.Case("", noisy, drawn.fractions, ""))
-    return _quality(result, examples["fractions"]) | {
-        "materials": np.array(len(test)),
-        "distorted_default_rmse": np.array(cases.overall_rmse(default, made)),
-        "distorted_forest_rmse": np.array(cases.overall_rmse(forest, made)),
-    }
+    stated = examples["element_rows"][:, 0] > 0
+    pure_phases = {}
+    for state in range(3):
+        for suffix, side in (("", ~stated), ("_with_elements", stated)):
+            rows = side & (examples["fractions"][:, state] == 1)
+            quality = _quality({k: v[rows] for k, v in result.items()}, examples["fractions"][rows])
+            pure_phases |= {f"pure_cu{state}_{k}{suffix}": quality[k] for k in ("rmse", "coverage")}
+    return (
+        _quality(result, examples["fractions"])
+        | pure_phases
+        | {
+            "materials": np.array(len(test)),
+            "distorted_default_rmse": np.array(cases.overall_rmse(default, made)),
+            "distorted_forest_rmse": np.array(cases.overall_rmse(forest, made)),
+        }
+    )
 
 
 def learning_curve(

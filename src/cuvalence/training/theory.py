@@ -31,7 +31,6 @@ def realise(phases: Phases, settings: Mapping[str, Any], rng: np.random.Generato
     count, x = len(phases), ABOVE_ONSET
     is_metal, is_cupric = (phases.state[:, None] == state for state in (0, 2))
 
-    kinds = _kinds(phases)
     is_ionic = np.isin(phases.family, ("oxide", "halide"))[:, None]
 
     def by_bonding(name: str) -> np.ndarray:
@@ -56,12 +55,7 @@ def realise(phases: Phases, settings: Mapping[str, Any], rng: np.random.Generato
         cupric = is_cupric[:, 0]
         l3[cupric] = _with_d_hole(l3[cupric], settings, rng)
 
-    onset = _onsets(kinds, settings["onset"], rng)
-    hole_energy = uniform(rng, settings["onset"]["cuprous_with_holes"], count) - onset
-    holes = (
-        uniform(rng, settings["vacancy_peak"], count).clip(0) * (kinds == "cuprous_other")[:, None]
-    )
-    l3 += holes * lorentzian(x - hole_energy, uniform(rng, (0.8, 2), count))
+    onset = _onsets(_kinds(phases), settings["onset"], rng)
     l2 = l2_from_l3(x, l3) * uniform(rng, settings["l2_weight"], count)
     l2_onset = onset + uniform(rng, settings["spin_orbit_split"], count)
     return sample_rows(x, l3, ENERGY - onset) + sample_rows(x, l2, ENERGY - l2_onset)
