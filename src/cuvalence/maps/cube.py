@@ -121,7 +121,7 @@ def _fill(spectrum: Spectrum, grid: Grid, shift: float, scratch: h5py.File) -> C
             zero_loss[rows].flat[:] = np.concatenate(
                 [p.scattering.offset for p in parts if p.scattering]
             )
-        sample = source.rows[:: 1 + spectrum.count // 4096]
+        sample = source.rows[:: 1 + spectrum.count // 1000]
         total += np.nan_to_num(sample.astype(float), posinf=0, neginf=0).sum(axis=0)
         tallies += map(notes.tally_channels, parts)
     assert source is not None

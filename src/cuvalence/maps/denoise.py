@@ -42,28 +42,33 @@ def box_mean(values: np.ndarray, weights: np.ndarray, width: int) -> np.ndarray:
     return total / np.maximum(count, 0.5 / width**2)
 
 
+def needs_no_averaging(survey: Survey, valid: np.ndarray) -> bool:
+    return _typical_signal(survey.jump[valid], survey.noise[valid], 1)[0] >= ENOUGH_SIGNAL
+
+
 def choose_width(survey: Survey, valid: np.ndarray) -> int:
     """The narrowest odd box in which a typical Cu pixel has enough signal."""
-    dimensions = sum(size > 1 for size in valid.shape)
-    jump, noise = survey.jump, survey.noise
+    dimensions, sound = sum(size > 1 for size in valid.shape), valid & ~faulty(survey)
     for trial in (1, 3, 7, WIDEST):
-        if trial > 1:
-            sound = valid & ~faulty(survey)
-            jump, noise = (box_mean(a, sound, trial) for a in (survey.jump, survey.noise))
-        ratio = (jump / np.maximum(noise, 1e-30))[valid]
-        has_copper = ratio * trial ** (dimensions / 2) > 6 * JUMP_ERROR
-        if has_copper.sum() <= trial**dimensions:
-            continue
-        # Weighted, so that a faint halo of chance detections cannot outvote a small particle.
-        found = ratio[has_copper].clip(max=10 * ENOUGH_SIGNAL)
-        typical = np.quantile(found, 0.5, weights=found, method="inverted_cdf")
+        jump, noise = (box_mean(a, sound, trial)[valid] for a in (survey.jump, survey.noise))
+        typical, area = _typical_signal(jump, noise, trial**dimensions)
         # Near the threshold only lucky pixels pass, which flatters the median; then average more.
-        if typical * trial ** (dimensions / 2) > 12 * JUMP_ERROR or trial == WIDEST:
+        if typical * trial ** (dimensions / 2) > 12 * JUMP_ERROR or (typical and trial == WIDEST):
             width = np.ceil((ENOUGH_SIGNAL / typical) ** (2 / dimensions))
             # A box wider than the Cu region itself would add only noise.
-            extent = has_copper.sum() ** (1 / dimensions) - trial + 1
+            extent = area ** (1 / dimensions) - trial + 1
             return int(min(width, max(extent, 3), WIDEST)) | 1
     return 1
+
+
+def _typical_signal(jump: np.ndarray, noise: np.ndarray, averaged: int) -> tuple[float, int]:
+    """One Cu pixel's jump over its noise, and how many such pixels there are."""
+    ratio = jump / np.maximum(noise, 1e-30)
+    found = ratio[ratio * averaged**0.5 > 6 * JUMP_ERROR].clip(max=10 * ENOUGH_SIGNAL)
+    if len(found) <= averaged:
+        return 0.0, 0
+    # Weighted, so that a faint halo of chance detections cannot outvote a small particle.
+    return float(np.quantile(found, 0.5, weights=found, method="inverted_cdf")), len(found)
 
 
 def faulty(survey: Survey) -> np.ndarray:

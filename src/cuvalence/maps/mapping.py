@@ -27,6 +27,7 @@ from cuvalence.storage import Arrays
 
 MAX_PIXELS = 4096 * 4096
 MAX_WIDTH = 99
+SAMPLED_PIXELS = 8000  # enough to see that a map needs no averaging
 Result = TypeVar("Result")
 
 
@@ -118,15 +119,11 @@ def _answer(
     cube: Cube, model: FractionModel, elements: frozenset[str] | None, width: int | None
 ) -> tuple[Arrays, int, np.ndarray, notes.Tally]:
     valid, no_copper = cube.valid, np.zeros(cube.valid.shape, bool)
+    sample = slice(None, None, 1 + valid.size // SAMPLED_PIXELS)
+    if width is None and denoise.needs_no_averaging(_survey(cube, [sample]), valid[sample]):
+        width = 1
     if width != 1:
-        surveyed = [
-            _each_chunk(cube, cube.values[rows], lambda edge, _: denoise.survey_rows(edge))
-            for rows in cube.bands()
-        ]
-        survey = denoise.Survey(
-            *np.concatenate([r for band in surveyed for r in band]).T.reshape(3, *valid.shape)
-        )
-        del surveyed
+        survey = _survey(cube, cube.bands())
         width = width or denoise.choose_width(survey, valid)
         if width > 1:
             valid = valid & ~denoise.faulty(survey)
@@ -162,6 +159,15 @@ def _answer(
         state_spectra,
         notes.total(tallies),
     )
+
+
+def _survey(cube: Cube, bands: list[slice]) -> denoise.Survey:
+    parts = [
+        part
+        for rows in bands
+        for part in _each_chunk(cube, cube.values[rows], lambda edge, _: denoise.survey_rows(edge))
+    ]
+    return denoise.Survey(*np.concatenate(parts).T.reshape(3, -1, cube.valid.shape[1]))
 
 
 def _averaged(cube: Cube, valid: np.ndarray, rows: slice, width: int) -> np.ndarray:

@@ -25,6 +25,10 @@ STYLE: Any = {
     "text.parse_math": False,  # file names are text, dollars and all
 }
 matplotlib.rcParams.update(STYLE)
+SAVING: dict[str, Any] = {
+    ".pdf": {"metadata": {"CreationDate": None}},  # the same figure gives the same file
+    ".png": {"pil_kwargs": {"compress_level": 2}},
+}
 
 
 def panels(
@@ -38,9 +42,7 @@ def panels(
 def save(figure: Figure, *paths: PathLike) -> None:
     for path in paths:
         with atomic(path) as scratch:
-            figure.savefig(
-                scratch, metadata={"CreationDate": None} if scratch.suffix == ".pdf" else None
-            )
+            figure.savefig(scratch, **SAVING[scratch.suffix])
 
 
 def origin_of(samples: Arrays) -> str:

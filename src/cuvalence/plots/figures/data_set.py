@@ -95,6 +95,7 @@ def energy_alignment(aligned: Arrays, spectra: Arrays) -> Figure:
         ymargin=0.2,
         xlim=(925, 970),
     )
+    after.set_ylim(bottom=0)
     after.legend()
     return figure
 
@@ -116,5 +117,6 @@ def corpus_quality(census: Arrays) -> Figure:
         lines.hist(heights, np.geomspace(0.1, 40, 45), histtype="step", color=colour, label=label)
     lines.set(xscale="log", xlabel="FEFF's L3 white line (L3 edge steps)", ylabel="Materials")
     lines.xaxis.set_major_formatter("{x:g}")
-    lines.legend()
+    lines.margins(y=0.35)
+    lines.legend(loc="upper left")
     return figure

@@ -67,7 +67,7 @@ def std_threshold(parity: Arrays) -> Figure:
     for panel, label in ((error, "RMSE of the spectra kept"), (share, "Spectra kept (%)")):
         panel.axvline(PAPER_THRESHOLD, color=DEFAULT, ls="--", label="the paper's threshold")
         panel.set(xlabel="Largest standard deviation kept", ylabel=label)
-    share.legend(loc="lower right")
+    share.legend(loc="upper left")
     return figure
 
 
