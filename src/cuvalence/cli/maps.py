@@ -1,5 +1,6 @@
 """`cuvalence map` and `cuvalence demo`."""
 
+import gc
 from argparse import Namespace
 from pathlib import Path
 
@@ -54,8 +55,13 @@ def run_demo(options: Namespace) -> int:
 
 
 def _deliver(maps: Maps, folder: Path, title: str, settings: dict[str, object]) -> int:
+    # Matplotlib's import makes many objects that all stay; scanning them takes a tenth of a run.
+    gc.disable()
     from cuvalence.plots.overview import overview
     from cuvalence.plots.style import save
+
+    gc.freeze()
+    gc.enable()
 
     export.write_maps(folder, maps, settings)
     save(overview(maps, printable(title)), folder / export.OVERVIEW)
