@@ -64,11 +64,12 @@ def choose_width(survey: Survey, valid: np.ndarray) -> int:
 def _typical_signal(jump: np.ndarray, noise: np.ndarray, averaged: int) -> tuple[float, int]:
     """One Cu pixel's jump over its noise, and how many such pixels there are."""
     ratio = jump / np.maximum(noise, 1e-30)
-    found = ratio[ratio * averaged**0.5 > 6 * JUMP_ERROR].clip(max=10 * ENOUGH_SIGNAL)
-    if len(found) <= averaged:
+    found = (ratio * averaged**0.5 > 6 * JUMP_ERROR) & (jump > 0)
+    if (count := int(found.sum())) <= averaged:
         return 0.0, 0
-    # Weighted, so that a faint halo of chance detections cannot outvote a small particle.
-    return float(np.quantile(found, 0.5, weights=found, method="inverted_cdf")), len(found)
+    # Weighted by Cu, so that chance detections in the vacuum cannot outvote a small particle.
+    weights = np.minimum(jump[found], np.quantile(jump[found], 0.9, method="lower"))
+    return float(np.quantile(ratio[found], 0.5, weights=weights, method="inverted_cdf")), count
 
 
 def faulty(survey: Survey) -> np.ndarray:

@@ -101,7 +101,7 @@ def unseen(
         noisy = Spectrum(energy + shift, curves + rng.normal(0, cases.NOISE, curves.shape))
         made.append(cases.Case("", noisy, drawn.fractions, ""))
     stated = examples["element_rows"][:, 0] > 0
-    pure_phases = {}
+    pure_phases: Arrays = {}
     for state in range(3):
         for suffix, side in (("", ~stated), ("_with_elements", stated)):
             rows = side & (examples["fractions"][:, state] == 1)
