@@ -7,7 +7,7 @@ import numpy as np
 from cuvalence.models.fractions import TYPICAL_OFFSET, FractionModel
 from cuvalence.parallel import chunks
 from cuvalence.prepare.axis import UnusableAxis
-from cuvalence.prepare.source import make_source
+from cuvalence.prepare.source import Source, make_source
 from cuvalence.spectrum import Spectrum
 from cuvalence.status import Status
 
@@ -38,19 +38,19 @@ def axis_error(model: FractionModel, single: Spectrum) -> float | None:
 
 
 def mark_axis_error(
-    model: FractionModel, spectrum: Spectrum, shift: float, codes: np.ndarray
+    model: FractionModel, spectrum: Spectrum, source: Source, shift: float, codes: np.ndarray
 ) -> float | None:
     """The error common to the refused spectra, marking in `codes` those that it explains."""
     if not axis_in_doubt(codes):
         return None
     refused = np.flatnonzero((codes == Status.UNEXPLAINED) | (codes == Status.NO_EDGE))
-    rows = np.reshape(spectrum.intensity, (spectrum.count, -1))[refused[:: 1 + len(refused) // 256]]
+    rows = source.rows[refused[:: 1 + len(refused) // 256]]
     total = (
         np.nan_to_num(rows.astype(float), posinf=0, neginf=0).sum(axis=0)
         if len(rows) > 1
         else rows[0]
     )
-    as_prepared = shift - make_source(spectrum, model.grid, shift).layout.zero_loss
+    as_prepared = shift - source.layout.zero_loss
     error = axis_error(model, Spectrum(spectrum.energy + as_prepared, total))
     if error is not None:
         with suppress(UnusableAxis):

@@ -16,7 +16,7 @@ from cuvalence.prepare import notes
 from cuvalence.prepare.axis import UnusableAxis
 from cuvalence.prepare.edge import Edge
 from cuvalence.prepare.source import make_source
-from cuvalence.result import NUMBERS, ForestDetails, Prediction
+from cuvalence.result import FRACTIONS, NUMBERS, ForestDetails, Prediction
 from cuvalence.status import TEXTS, Status
 from cuvalence.storage import Arrays, PathLike
 
@@ -86,9 +86,9 @@ def predict(
     if isinstance(chosen, Forest):
         fine = make_source(spectrum, chosen.grid, shift)
         estimate = joined([chosen.estimate(fine.prepared(part)[1].values) for part in parts])
-        no_fractions = {name: np.full(spectrum.count, np.nan) for name in ("cu0", "cu1", "cu2")}
+        no_fractions = {name: np.full(spectrum.count, np.nan) for name in FRACTIONS}
         arrays |= estimate | no_fractions
-    error = mark_axis_error(judge, spectrum, shift, arrays["code"])
+    error = mark_axis_error(judge, spectrum, source, shift, arrays["code"])
     return assemble(
         arrays, shape, [*done, *notes.describe(source.layout.axis, tally)], error, shift
     )

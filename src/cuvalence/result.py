@@ -4,7 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-NUMBERS = ("oxidation_state", "low", "high", "cu0", "cu1", "cu2")
+from cuvalence.storage import Arrays
+
+FRACTIONS = ("cu0", "cu1", "cu2")
+NUMBERS = ("oxidation_state", "low", "high", *FRACTIONS)
+
+
+def fractions_of(numbers: Arrays) -> np.ndarray:
+    """As (spectra, 3)."""
+    return np.column_stack([numbers[name] for name in FRACTIONS])
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from cuvalence.errors import InputError, printable
-from cuvalence.result import NUMBERS
+from cuvalence.result import FRACTIONS, NUMBERS
 from cuvalence.storage import atomic
 
 Row = dict[str, Any]
@@ -68,7 +68,7 @@ def _cell(value: Any) -> Any:
 
 def readable(rows: Sequence[Row]) -> Iterator[str]:
     extra = [name for name in FOREST_COLUMNS if any(name in row for row in rows)]
-    numbers = extra or ["cu0", "cu1", "cu2"]
+    numbers = extra or FRACTIONS
     titles = extra or ["Cu(0)", "Cu(I)", "Cu(II)"]
     cells = [
         [

@@ -46,9 +46,12 @@ def needs_no_averaging(survey: Survey, valid: np.ndarray) -> bool:
     return _typical_signal(survey.jump[valid], survey.noise[valid], 1)[0] >= ENOUGH_SIGNAL
 
 
-def choose_width(survey: Survey, valid: np.ndarray) -> int:
-    """The narrowest odd box in which a typical Cu pixel has enough signal."""
-    dimensions, sound = sum(size > 1 for size in valid.shape), valid & ~faulty(survey)
+def choose_width(survey: Survey, valid: np.ndarray, sound: np.ndarray) -> int:
+    """The narrowest odd box in which a typical Cu pixel has enough signal.
+
+    `sound` marks the valid pixels that are not faulty.
+    """
+    dimensions = sum(size > 1 for size in valid.shape)
     for trial in (1, 3, 7, WIDEST):
         jump, noise = (box_mean(a, sound, trial)[valid] for a in (survey.jump, survey.noise))
         typical, area = _typical_signal(jump, noise, trial**dimensions)
@@ -64,7 +67,7 @@ def choose_width(survey: Survey, valid: np.ndarray) -> int:
 def _typical_signal(jump: np.ndarray, noise: np.ndarray, averaged: int) -> tuple[float, int]:
     """One Cu pixel's jump over its noise, and how many such pixels there are."""
     ratio = jump / np.maximum(noise, 1e-30)
-    found = (ratio * averaged**0.5 > 6 * JUMP_ERROR) & (jump > 0)
+    found = ratio * averaged**0.5 > 6 * JUMP_ERROR
     if (count := int(found.sum())) <= averaged:
         return 0.0, 0
     # Weighted by Cu, so that chance detections in the vacuum cannot outvote a small particle.

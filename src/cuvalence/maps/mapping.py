@@ -20,7 +20,7 @@ from cuvalence.prepare import notes
 from cuvalence.prepare.axis import UnusableAxis
 from cuvalence.prepare.edge import Edge, extract
 from cuvalence.progress import with_progress
-from cuvalence.result import NUMBERS, Prediction
+from cuvalence.result import NUMBERS, Prediction, fractions_of
 from cuvalence.spectrum import SeriesAxis, Spectrum
 from cuvalence.status import Status
 from cuvalence.storage import Arrays
@@ -124,9 +124,10 @@ def _answer(
         width = 1
     if width != 1:
         survey = _survey(cube, cube.bands())
-        width = width or denoise.choose_width(survey, valid)
+        sound = valid & ~denoise.faulty(survey)
+        width = width or denoise.choose_width(survey, valid, sound)
         if width > 1:
-            valid = valid & ~denoise.faulty(survey)
+            valid = sound
             no_copper = denoise.borrowed(survey, valid, width)
 
     arrays = {name: np.empty(valid.shape, np.float32) for name in (*NUMBERS, "signal")}
@@ -194,7 +195,7 @@ def _each_chunk(
 
 def _sums_by_state(found: Arrays, edge: Edge) -> np.ndarray:
     """For each state, the count of the pixels that it dominates, then the sum of their edges."""
-    dominant = np.argmax([found["cu0"], found["cu1"], found["cu2"]], axis=0)
+    dominant = fractions_of(found).argmax(axis=1)
     members = ((dominant == np.arange(3)[:, None]) & (found["code"] == Status.OK)).astype(
         np.float32
     )

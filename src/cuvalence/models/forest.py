@@ -15,6 +15,7 @@ from cuvalence.storage import Arrays
 GRID = Grid(925.0, 970.0, 0.1)
 SMOOTHING = 1.5  # eV
 MODE_BIN = 0.2
+STD_THRESHOLD = 0.35  # the paper discards predictions whose trees spread more
 LEAF = -1
 NODE_FIELDS = {
     "left_child": np.int32,

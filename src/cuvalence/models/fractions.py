@@ -13,6 +13,7 @@ from cuvalence.models.network import Network, softmax
 from cuvalence.prepare.axis import Grid
 from cuvalence.prepare.edge import Edge, without_line
 from cuvalence.prepare.low_loss import shift_rows
+from cuvalence.result import FRACTIONS, fractions_of
 from cuvalence.status import Status
 from cuvalence.storage import Arrays
 
@@ -71,7 +72,7 @@ class FractionModel:
             "oxidation_state": state,
             "low": np.clip(low - margin, 0, state),
             "high": np.clip(high + margin, state, 2),
-            **dict(zip(("cu0", "cu1", "cu2"), fractions.T, strict=True)),
+            **dict(zip(FRACTIONS, fractions.T, strict=True)),
             "energy_offset": output[:, OFFSET],
         }
 
@@ -99,8 +100,7 @@ class FractionModel:
         )
         similarity /= np.maximum(edge.contrast, 1e-30)[:, None] * np.sqrt(edge.relief.shape[1])
         similarity += COMMON_PHASE_BONUS * self.library["common"]
-        fractions = np.column_stack([found["cu0"], found["cu1"], found["cu2"]])
-        similarity[fractions[:, self.library["state"]] < LEAST_FRACTION] = -np.inf
+        similarity[fractions_of(found)[:, self.library["state"]] < LEAST_FRACTION] = -np.inf
         if elements is not None:
             allowed = elements | UNLISTED_ELEMENTS
             similarity[:, [not needed <= allowed for needed in self._element_sets]] = -np.inf

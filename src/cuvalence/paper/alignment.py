@@ -12,6 +12,7 @@ UNITS = {"energy": "eV", "spectra": "height at 970 eV"}
 # eV from the Fermi level. The paper's cards start here; other presets start lower and are cut, so
 # that the baseline does not reveal the preset.
 FIRST_POINT = -2.4
+L3_END = 935.0  # eV; short of the metal's second peak
 
 
 def fermi_levels(labels: np.ndarray, settings: Mapping[str, Any]) -> np.ndarray:
@@ -36,6 +37,11 @@ def align(spectra: Arrays, settings: Mapping[str, Any]) -> np.ndarray:
         curve = with_baseline(spectra["above_fermi"][kept] + fermi, total[kept], anchor)
         aligned.append((curve - curve[0]) / (curve[-1] - curve[0]))
     return np.array(aligned, np.float32)
+
+
+def l3_peaks(aligned: np.ndarray) -> np.ndarray:
+    """The energy of each aligned spectrum's L3 maximum."""
+    return GRID.centres[aligned[..., GRID.centres < L3_END].argmax(axis=-1)]
 
 
 def aligned_table(spectra: Arrays, settings: Mapping[str, Any]) -> Arrays:

@@ -199,9 +199,9 @@ class _Columns:
             if i not in derived and _varies(values[i]) and not _is_counter(values[i])
         ]
         of_sample = [i for i in others if not REFERENCE.search(self.words[i])]
-        has_edge = list(compress(others, shows_copper(energy, values[others]))) if others else []
         if normalised := sorted(is_ratio & set(of_sample)) or self._matching(NORMALISED, of_sample):
             return [i for i in normalised if self.words[i] != "flat"] or normalised
+        has_edge = list(compress(others, shows_copper(energy, values[others]))) if others else []
         named = self._matching(SIGNAL, of_sample)
         if named:
             return sorted({*named, *has_edge})

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from cuvalence.errors import InputError
-from cuvalence.prepare.axis import covers_edge
+from cuvalence.prepare.axis import L3_ENERGY, covers_edge
 from cuvalence.prepare.low_loss import is_low_loss
 from cuvalence.spectrum import Spectrum
 
@@ -43,7 +43,7 @@ def only_low_loss(spectra: Sequence[Spectrum]) -> Spectrum:
 
 
 def _distance(spectrum: Spectrum) -> float:
-    return float(np.nanmin(np.abs(spectrum.energy - 933)))
+    return float(np.nanmin(np.abs(spectrum.energy - L3_ENERGY)))
 
 
 def _with_low_loss(core: Spectrum, spectra: Sequence[Spectrum]) -> Spectrum:

@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 
 from cuvalence.common_phases import STANDARDS
+from cuvalence.models.forest import STD_THRESHOLD
+from cuvalence.paper.alignment import l3_peaks
 from cuvalence.paper.mixtures import standards
 from cuvalence.paper.regression import rmse
 from cuvalence.paper.samples import standard_sets
 from cuvalence.simulate.corpus import STATE_CLASSES
 from cuvalence.storage import Arrays, PathLike, atomic
-
-STD_THRESHOLD = 0.35
-L3_END = 935.0  # eV
 
 
 def collect(
@@ -32,12 +31,11 @@ def collect(
     learning_curve: Arrays,
 ) -> dict[str, Any]:
     sure = parity["std"] <= STD_THRESHOLD
-    l3 = aligned["spectra"][standards(aligned)][:, aligned["energy"] < L3_END]
+    peaks = l3_peaks(aligned["spectra"][standards(aligned)])
     first_set = next(iter(standard_sets(samples).values()))
     return {
         "samples": "simulated" if samples["simulated"] else "measured",
-        "corpus": _corpus(census)
-        | {"l3_peaks_eV": _named(STANDARDS, aligned["energy"][l3.argmax(axis=1)])},
+        "corpus": _corpus(census) | {"l3_peaks_eV": _named(STANDARDS, peaks)},
         "forest": {
             "paper_split": {key: parity[key][0] for key in ("r2", "rmse")},
             "material_split": {key: material_split[key][0] for key in ("r2", "rmse")},

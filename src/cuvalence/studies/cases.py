@@ -32,6 +32,11 @@ class Case:
     elements: str
 
 
+def binary_fractions(state: np.ndarray) -> np.ndarray:
+    """The mixture of the two nearest integer states that has this mean, along a new last axis."""
+    return np.clip(1 - np.abs(np.subtract.outer(state, np.arange(3))), 0, 1)
+
+
 def per_atom(spectrum: Spectrum) -> Spectrum:
     """On the 0.1 eV grid: 0 before the edge and 1 in the continuum."""
     axis = make_axis(spectrum.energy)
@@ -75,7 +80,7 @@ def make_cases(samples: Arrays) -> list[Case]:
     for row in np.flatnonzero(np.isfinite(samples["state"])).tolist():
         saved = spectrum_of(samples, row)
         energy, values = per_atom(saved)
-        fractions = np.clip(1 - np.abs(np.arange(3) - samples["state"][row]), 0, 1)
+        fractions = binary_fractions(samples["state"][row])
         variants = [
             ("as saved", saved.energy, saved.intensity[None]),
             *(("shifted", energy + shift, values[None]) for shift in SHIFTS),

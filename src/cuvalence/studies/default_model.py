@@ -11,6 +11,7 @@ from cuvalence.models import Forest, FractionModel
 from cuvalence.models.fractions import STATES
 from cuvalence.paper import mixtures as mixing
 from cuvalence.paper.regression import grow, held_out_scores, rmse
+from cuvalence.result import fractions_of
 from cuvalence.spectrum import Spectrum
 from cuvalence.storage import Arrays
 from cuvalence.studies import cases
@@ -201,9 +202,7 @@ def _quality(result: Arrays, fractions: np.ndarray) -> Arrays:
     truth = fractions @ STATES
     figures = {
         "rmse": rmse(result["oxidation_state"], truth),
-        "fraction_rmse": rmse(
-            np.column_stack([result["cu0"], result["cu1"], result["cu2"]]), fractions
-        ),
+        "fraction_rmse": rmse(fractions_of(result), fractions),
         "coverage": np.mean((result["low"] <= truth + 1e-6) & (truth - 1e-6 <= result["high"])),
         "median_width": np.median(np.nan_to_num(result["high"] - result["low"], nan=2.0)),
     }

@@ -7,7 +7,7 @@ from cuvalence.models.correction import Correction, ternary_fractions
 from cuvalence.paper.samples import spectrum_of, standard_sets
 from cuvalence.prepare.source import make_source
 from cuvalence.storage import Arrays
-from cuvalence.studies.cases import answers, mixtures_of
+from cuvalence.studies.cases import answers, binary_fractions, mixtures_of
 
 SHIFTS = np.round(np.arange(-2, 2.01, 0.1), 1)  # eV
 WINDOWS = np.array([0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 5.0])  # eV
@@ -45,7 +45,7 @@ def mixture_series(
     forest: Forest, default: FractionModel, samples: Arrays, stand_ins: Arrays
 ) -> Arrays:
     """From Cu through Cu2O to CuO: the simulated standards first, then each measured set."""
-    fractions = np.clip(1 - np.abs(SERIES[:, None] - np.arange(3)), 0, 1)
+    fractions = binary_fractions(SERIES)
     sets = {"simulated": (stand_ins, standard_sets(stand_ins)["simulated"])}
     sets |= {name: (samples, rows) for name, rows in standard_sets(samples).items()}
     series = [mixtures_of(table, rows, fractions, shifted=True) for table, rows in sets.values()]

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from cuvalence.common_phases import STANDARDS
-from cuvalence.paper.alignment import FIRST_POINT, fermi_levels
+from cuvalence.paper.alignment import FIRST_POINT, fermi_levels, l3_peaks
 from cuvalence.paper.mixtures import standards
 from cuvalence.plots.style import (
     DEFAULT,
@@ -86,7 +86,7 @@ def energy_alignment(aligned: Arrays, spectra: Arrays) -> Figure:
             spectra["above_fermi"] + spectra["fermi"][row], spectra["total"][row], color=colour
         )
         edge = aligned["spectra"][row]
-        peak = aligned["energy"][np.argmax(edge * (aligned["energy"] < 935))]
+        peak = l3_peaks(edge)
         after.plot(aligned["energy"], edge, color=colour, label=f"{name}, L3 at {peak:.1f} eV")
     before.set(title="As FEFF gives them", xlabel=ENERGY_LABEL, ylabel=ABSORPTION, xlim=(925, 970))
     after.set(

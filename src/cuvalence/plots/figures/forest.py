@@ -4,11 +4,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from cuvalence.models import Forest
+from cuvalence.models.forest import STD_THRESHOLD
 from cuvalence.plots.style import DEFAULT, ENERGY_LABEL, FOREST, GUIDE, panels
 from cuvalence.storage import Arrays
 
 WIDE = (3.8, 2.8)
-PAPER_THRESHOLD = 0.35
 
 
 def parity_plot(parity: Arrays) -> Figure:
@@ -65,7 +65,7 @@ def std_threshold(parity: Arrays) -> Figure:
     error.plot(spread, np.sqrt(np.cumsum(squares) / kept), color=FOREST)
     share.plot(spread, 100 * kept / len(order), color=FOREST)
     for panel, label in ((error, "RMSE of the spectra kept"), (share, "Spectra kept (%)")):
-        panel.axvline(PAPER_THRESHOLD, color=DEFAULT, ls="--", label="the paper's threshold")
+        panel.axvline(STD_THRESHOLD, color=DEFAULT, ls="--", label="the paper's threshold")
         panel.set(xlabel="Largest standard deviation kept", ylabel=label)
     share.legend(loc="upper left")
     return figure
