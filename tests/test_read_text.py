@@ -46,6 +46,9 @@ FORMS = {
     "undulator": "EPU Energy,AuMesh,Mono Energy,TEY\n" + lines("{s},{i0},{e},{raw}", s=ENERGY + 2),
     "negative current": "energy,drain\n" + lines("{e},-{y}"),
     "I0": "Mono Energy,I0,TEY\n" + lines("{e},{i0},{raw}"),
+    "mirror current": "Energy,Mirror current,TEY\n" + lines("{e},{i0},{raw}"),
+    "I0 and a mesh": "Energy,I0,Mesh,TEY\n" + lines("{e},{i0},{n},{raw}"),
+    "ion chamber": "Energy,IC1,TFY\n" + lines("{e},{i0},{raw}"),
     "ratio given": "energy,I0,TEY,TEY/I0\n" + lines("{e},{i0},{raw},{y}"),
     "set point and read-back": "energy set,energy readback,tey\n"
     + lines("{s},{e},{y}", s=ENERGY + 1),

@@ -5,7 +5,8 @@ import re
 READ_BACK = re.compile(r"read|actual|enc|rbv|feedback|calib")
 SET_POINT = re.compile(r"set|request|target|nominal|epu|undul|\bid\b")
 I0 = re.compile(r"\b(i ?0\w*|io|i ?zero|monitor|incident)\b")
-MAYBE_I0 = re.compile(r"\b(mon|(au)?mesh)\b")  # unless it shows a Cu edge, as "Cu mesh" would
+# Unless they show a Cu edge, as "Cu mesh" or an ion chamber behind the sample would.
+MAYBE_I0 = re.compile(r"\b(mon|(au)?mesh|(au|gold) ?grid|mirror( current)?$|ic ?[01])\b")
 NORMALISED = re.compile(r"^(x?mu|mu ?(trans|fluor|e)|od|absor\w+)\b|\bnorm|^flat$")
 REFERENCE = re.compile(r"ref(er\w*)?\b")
 SIGNAL = re.compile(

@@ -23,7 +23,7 @@ from cuvalence.readers.column_names import (
     TRANSMITTED,
     words_of,
 )
-from cuvalence.readers.recognise import inverted, shows_copper
+from cuvalence.readers.recognise import inverted, shows_copper, upside_down
 from cuvalence.readers.sweeps import separated
 from cuvalence.readers.tables import ENERGY_NAME, Table
 from cuvalence.spectrum import SeriesAxis, Spectrum
@@ -142,15 +142,7 @@ class _Columns:
         has_energy = np.isfinite(self.values[energy_column])
         energy, values = in_ev(self.values[energy_column, has_energy]), self.values[:, has_energy]
         is_ratio = {i for i in others if RATIO.search(self.table.names[i])}
-        monitors = self._matching(I0, others)
-        monitors += [
-            i for i in self._matching(MAYBE_I0, others) if not shows_copper(energy, values[[i]])[0]
-        ]
-        monitors = sorted(set(monitors) - is_ratio)
-        if self.choice.i0:
-            i0 = [] if self.choice.i0.lower() == "none" else [self._find(self.choice.i0)]
-        else:
-            i0 = monitors
+        i0, monitors = self._monitors(energy, values, [i for i in others if i not in is_ratio])
         if self.choice.signal:
             signals = [i for i in self._find_all(self.choice.signal) if i in others]
         else:
@@ -159,26 +151,19 @@ class _Columns:
         if not signals:
             raise InputError(f"no column of intensities; give --signal-column; {self._listing()}")
 
+        divided = is_ratio | set(self._matching(NORMALISED, signals))
+        needs_i0 = np.array([bool(i0 and (self.choice.i0 or i not in divided)) for i in signals])
         intensity, notes = values[signals], []
         if len(others) > len(signals):
             notes.append(f"signal from {', '.join(repr(self._label(i)) for i in signals[:5])}")
-        divided = is_ratio | set(self._matching(NORMALISED, signals))
-        raw = [row for row, i in enumerate(signals) if self.choice.i0 or i not in divided]
-        if i0 and raw:
-            if len(i0) not in (1, len(raw)):
+        if needs_i0.any():
+            if len(i0) not in (1, needs_i0.sum()):
                 raise AmbiguousColumns(f"several I0 columns; give --i0-column; {self._listing()}")
             with np.errstate(divide="ignore", invalid="ignore"):
-                intensity[raw] /= values[i0]
+                intensity[needs_i0] /= values[i0]
             notes.append(f"divided by {self._label(i0[0])!r}")
-        may_be_inverted = np.fmax.reduce(intensity, axis=1) < 0
-        may_be_inverted |= [
-            bool((i0 and row in raw) or TRANSMITTED.search(self.words[i]))
-            for row, i in enumerate(signals)
-        ]
-        if (
-            may_be_inverted.any()
-            and (flip := may_be_inverted & shows_copper(energy, inverted(intensity))).any()
-        ):
+        is_transmitted = np.isin(signals, self._matching(TRANSMITTED, signals))
+        if (flip := upside_down(energy, intensity, needs_i0 | is_transmitted)).any():
             intensity[flip] = inverted(intensity[flip])
             notes.append("transmission or negative current converted to absorption")
         labels = tuple(map(self._label, signals))
@@ -186,6 +171,21 @@ class _Columns:
         if len(signals) == 1:
             return Spectrum(energy, intensity[0], name, notes=tuple(notes))
         return Spectrum(energy, intensity, name, labels, _series_axis(labels), notes=tuple(notes))
+
+    def _monitors(
+        self, energy: np.ndarray, values: np.ndarray, others: list[int]
+    ) -> tuple[list[int], list[int]]:
+        """The columns to divide by, and all that watch the beam."""
+        certain = self._matching(I0, others)
+        likely = [
+            i
+            for i in self._matching(MAYBE_I0, others)
+            if not shows_copper(energy, np.vstack([values[i], inverted(values[i])])).any()
+        ]
+        i0 = certain or likely
+        if self.choice.i0:
+            i0 = [] if self.choice.i0.lower() == "none" else [self._find(self.choice.i0)]
+        return i0, certain + likely
 
     def _signal_columns(
         self, energy: np.ndarray, values: np.ndarray, others: list[int], is_ratio: set[int]

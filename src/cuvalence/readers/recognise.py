@@ -23,6 +23,12 @@ def copper_height(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return np.where(model.assess(edge, None)["code"] == Status.OK, edge.signal, 0)
 
 
+def upside_down(energy: np.ndarray, rows: np.ndarray, may_transmit: np.ndarray) -> np.ndarray:
+    """Which rows show Cu once inverted, of those that are negative or may be transmitted."""
+    suspect = may_transmit | (np.fmax.reduce(rows, axis=1) < 0)
+    return suspect & shows_copper(energy, inverted(rows)) if suspect.any() else suspect
+
+
 def inverted(rows: np.ndarray) -> np.ndarray:
     """Transmitted intensity as absorbance; a negative current with its sign reversed."""
     is_negative = np.fmax.reduce(rows, axis=-1, keepdims=True) < 0
