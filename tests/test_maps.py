@@ -91,6 +91,12 @@ def test_transmission_stack_is_converted(tmp_path):
     )
 
 
+def test_transmission_stack_on_a_misplaced_axis_gets_a_shift():
+    counts = np.random.default_rng(0).poisson(1e6 * np.exp(-0.25 * stripes()[0]))
+    notes = map_spectrum(Spectrum(ENERGY + 12, counts)).prediction.notes
+    assert float(notes[-1].split("--shift")[1]) == pytest.approx(-12, abs=1.5)
+
+
 def test_outputs_keep_orientation_and_calibration(tmp_path, capsys):
     edges, truth = stripes()
     axes = [(880, 0.25, "eV"), (0, 0.5, "nm"), (3, 0.25, "nm")]

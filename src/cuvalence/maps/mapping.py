@@ -20,6 +20,7 @@ from cuvalence.prepare import notes
 from cuvalence.prepare.axis import UnusableAxis
 from cuvalence.prepare.edge import Edge, extract
 from cuvalence.progress import with_progress
+from cuvalence.readers.recognise import inverted
 from cuvalence.result import NUMBERS, Prediction, fractions_of
 from cuvalence.spectrum import SeriesAxis, Spectrum
 from cuvalence.status import Status
@@ -84,7 +85,7 @@ def map_spectrum(
         *notes.describe(cube.layout.axis, tally),
         f"averaged over {box} pixels" if width > 1 else "pixels not averaged",
     ]
-    error = axis_error(model, cube.mean) if axis_in_doubt(arrays["code"]) else None
+    error = _axis_error(model, cube.mean) if axis_in_doubt(arrays["code"]) else None
     if error is not None:
         arrays["code"][arrays["code"] == Status.UNEXPLAINED] = Status.AXIS_OFF
         done.append(f"the mean spectrum fits Cu with --shift {shift - error:.1f}")
@@ -97,6 +98,13 @@ def map_spectrum(
         GRID.centres,
         state_spectra,
         zero_loss,
+    )
+
+
+def _axis_error(model: FractionModel, mean: Spectrum) -> float | None:
+    """On a misplaced axis, transmission has gone unrecognised, so the edge may point down."""
+    return axis_error(model, mean) or axis_error(
+        model, replace(mean, intensity=inverted(mean.intensity))
     )
 
 
@@ -119,11 +127,13 @@ def _answer(
     cube: Cube, model: FractionModel, elements: frozenset[str] | None, width: int | None
 ) -> tuple[Arrays, int, np.ndarray, notes.Tally]:
     valid, no_copper = cube.valid, np.zeros(cube.valid.shape, bool)
-    sample = slice(None, None, 1 + valid.size // SAMPLED_PIXELS)
-    if width is None and denoise.needs_no_averaging(_survey(cube, [sample]), valid[sample]):
-        width = 1
+    if width is None:
+        sample = slice(None, None, 1 + valid.size // SAMPLED_PIXELS)
+        survey = _survey(cube, [sample])
+        width = 1 if denoise.needs_no_averaging(survey, valid[sample]) else None
     if width != 1:
-        survey = _survey(cube, cube.bands())
+        if width or valid.size >= SAMPLED_PIXELS:  # or else the sample was the whole map
+            survey = _survey(cube, cube.bands())
         sound = valid & ~denoise.faulty(survey)
         width = width or denoise.choose_width(survey, valid, sound)
         if width > 1:
