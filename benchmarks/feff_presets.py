@@ -1,11 +1,11 @@
 """Cost and accuracy of each FEFF preset against the paper's cards, and the error of derived L2.
 
-Takes about an hour of CPU time; finished sites are kept in results/benchmarks, so it resumes.
+Takes one to two hours of CPU time; finished sites are kept in results/benchmarks, so it resumes.
 
     python benchmarks/feff_presets.py [--feff9 FOLDER] [MATERIAL ...]
 
-With --feff9, FEFF 9 output at the paper's cards (Cu_L3_xmu.dat, TbCu5_L3.dat) is compared too, and
-stands in for our own run of TbCu5, which alone would take longer than all the rest.
+With --feff9, FEFF 9 output at the paper's cards (Cu_L3_xmu.dat, TbCu5_L3.dat) is the reference for
+those two.
 """
 
 import argparse
@@ -77,10 +77,7 @@ def feff9_l3(folder, name):
 
 def compare(name, feff9):
     reference = feff9_l3(feff9, name)
-    presets = ["paper", "metal", "fine", "fast"]
-    if name == "TbCu5" and reference is not None:
-        presets.remove("paper")
-    for preset in presets:
+    for preset in ("paper", "metal", "fine", "fast"):
         found = site(name, preset)
         if found.status != "ok":
             print(f"{name:7}{preset:6} {found.status}")

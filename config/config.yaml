@@ -54,19 +54,20 @@ model:
   leave_out: [] # formulas to keep out altogether
 
   specimens:
-    common_share: [0.9, 0.55, 0.6] # by state; nearly all measured Cu(0) is Cu or a common alloy
+    common_share: [0.8, 0.45, 0.45] # by state, beside Cu, Cu2O and CuO; most alloys met are common
     oxide_series: 0.45 # Cu, Cu2O and CuO are what redox experiments turn into each other
     mixed_series: 0.85 # so they are often mixed
     mixed_others: 0.2 # other compounds are mostly measured as they were made
     host_states: [0.14, 0.56, 0.3] # beyond that series, alloys are measured least and Cu(I) most
     guest_states: [0.15, 0.5, 0.7] # air oxidises; reduction to the metal is rarer
+    alloys_with_elements: 0.85 # an alloy's partners are known; otherwise half state elements
     unbound_elements: 0.35 # supports and reactants get listed although Cu is not bound to them
     forgotten_oxygen: 0.1 # surface oxide goes unlisted
 
   theory:
     onset: # on the paper's axis, which lies 1 eV below most beamlines'
-      Cu: [931.5, 932.0] # the Fermi edge lies at the 2p3/2 binding energy
-      Cu2O: [931.9, 932.5] # its conduction band starts higher
+      Cu: [931.6, 931.9] # the Fermi edge lies at the 2p3/2 binding energy
+      Cu2O: [932.2, 932.6] # its conduction band starts higher
       CuO: [930.0, 930.4] # the core hole pulls the d hole far down
       alloy: [931.2, 932.9] # core levels shift with the alloying partner
       cuprous_oxide: [931.8, 933.6] # gaps from Cu2O's to the delafossites'
@@ -75,19 +76,29 @@ model:
       cupric: [929.3, 931.1] # ionic salts lie below, covalent cuprates above
     continuum_gap: # a band gap and a bound exciton part the higher bands from the threshold
       { metal: [0.0, 0.0], covalent: [0.0, 2.5], ionic: [1.0, 4.5] }
+    gap_reach: [4.0, 14.0] # the states nearest the threshold stay bound to it
     energy_stretch: 0.06 # deviation; errors of lattice constant and self-energy scale the axis
     fine_structure: # vibration and small grains damp it; FEFF's metallic losses overdamp insulators
-      { metal: [0.25, 0.85], covalent: [0.5, 1.1], ionic: [0.7, 1.4] }
+      { metal: [0.25, 0.7], covalent: [0.7, 1.4], ionic: [0.9, 1.4] }
     phonon_width: # FWHM; the lattice relaxes round a poorly screened hole
-      { metal: [0.0, 0.4], covalent: [0.0, 0.7], ionic: [0.4, 1.1] }
-    core_hole_drain: # share of the first few eV that a core hole takes; electrons screen it
-      { metal: [-0.05, 0.15], covalent: [-0.1, 0.25], ionic: [0.25, 0.5] }
+      { metal: [0.2, 0.5], covalent: [0.2, 0.7], ionic: [0.2, 0.8] }
+    excess_lifetime_width: [0.1, 0.3] # FEFF broadens by 0.6; photoemission finds 0.3 to 0.5
+    core_hole_drain: # share of the first few eV that a core hole takes or adds; electrons screen it
+      { metal: [-0.05, 0.15], covalent: [-0.3, 0.2], ionic: [0.25, 0.5] }
     core_hole_return: [0.4, 0.9] # share of that which reappears in the threshold peak
-    ripple: [0.035, 0.06] # deviation for common phases and others; muffin tins misplace weight
+    satellite_share: # shake-up, which one-electron theory lacks; screening weakens it in metals
+      { metal: [0.0, 0.05], covalent: [0.0, 0.2], ionic: [0.0, 0.2] }
+    satellite_loss: [11.0, 17.0] # where photoemission finds Cu(I)'s satellites, up to the plasmons
+    satellite_width: [2.0, 7.0] # FWHM
+    ripple: [0.03, 0.08] # deviation for Cu, Cu2O and CuO, and others; FEFF misplaces weight
+    vacancy_height: 0.35 # at most, in L3 steps; half of covalent Cu(I) phases lack some Cu
+    vacancy_depth: [0.8, 3.0] # below the edge, by the band gap
+    vacancy_width: [1.0, 2.5] # FWHM
     l2_weight: [0.35, 0.62] # 0.485 by cross section; the branching ratio and detectors vary
     spin_orbit_split: [19.6, 20.1] # 19.8 by photoemission, 19.97 by FEFF
-    white_line_area: 12.0 # eV x L3 step for one d hole; 0 keeps FEFF's own line
+    white_line_area: 10.0 # eV x L3 step for one d hole; 0 keeps FEFF's own line
     white_line_spread: 0.22 # log deviation; covalency and polarisation
+    cuo_line_spread: 0.12 # the same for CuO, whose covalency is fixed and which is seldom oriented
     white_line_width: [0.6, 1.3] # lifetime, phonons and several sites
     white_line_gap: [0.5, 5.0] # the hole binds d far more than the continuum
     continuum_kept: [0.2, 0.9] # weight that the white line draws from the continuum's start
@@ -109,7 +120,7 @@ model:
     neighbour_share: 0.08 # La, Ni or Ce edges just below
     thick_share: 0.5 # EELS that is not deconvolved
     thickness: [0.0, 1.2] # mean free paths
-    saturated_share: 0.5 # fluorescence, and deep electron yield
+    saturated_share: 0.35 # fluorescence; most Cu L spectra are in electron yield
     saturation: [0.02, 1.0] # Cu's share of the absorption, per L3 step
     latest_start: 930.4 # scans that begin at the foot of the edge
     earliest_stop: 957.0 # or end just past L2

@@ -1,3 +1,5 @@
+from copy import deepcopy
+
 import numpy as np
 import pytest
 from conftest import ROOT
@@ -7,7 +9,7 @@ from cuvalence.common_phases import read_common_phases
 from cuvalence.models import SHIPPED
 from cuvalence.models.fractions import STATES
 from cuvalence.models.network import softmax
-from cuvalence.training import descent, fit, phases, specimens, theory
+from cuvalence.training import descent, fit, phases, rows, specimens, theory
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +45,41 @@ def test_backpropagation_matches_finite_differences():
         before = loss()
         network.weights[0][index] += 1e-7
         assert (loss() - before) / 1e-7 == pytest.approx(analytic[index], abs=1e-4)
+
+
+def test_a_faint_difference_between_correlated_inputs_is_learnt():
+    rng = np.random.default_rng(0)
+    shared, faint = 30 * rng.normal(size=(20_000, 1)) + 50, rng.normal(size=(20_000, 1))
+    inputs = np.hstack([shared, shared + faint]).astype(np.float32)
+    network = descent.learn(inputs.copy(), [32, 1], lambda out, at: out - faint[at], 10, rng)
+    assert np.std(network(inputs) - faint) < 0.1
+
+
+def test_opening_a_gap_moves_features_and_keeps_their_weight():
+    x = theory.ABOVE_ONSET
+    peaks = np.exp(-np.square(x - np.array([[3.0], [20.0]])))
+    moved = theory._with_gap(peaks, np.full((2, 1), 3.0), np.full((2, 1), 6.0))
+    assert moved.sum(axis=1) == pytest.approx(peaks.sum(axis=1), rel=0.01)
+    assert x[moved[1].argmax()] == pytest.approx(23, abs=theory.STEP)
+
+
+def test_removing_lifetime_width_gives_the_narrower_line():
+    x = np.arange(-2000.0, 2000.0)
+    narrowed = rows.rebroadened(rows.lorentzian(x, 12.0)[None] / 12, np.zeros((1, 1)), 4.0)
+    assert narrowed[0] == pytest.approx(rows.lorentzian(x, 8.0) / 8, abs=1e-3)
+
+
+def test_standards_are_hosts_only_in_their_series(config):
+    is_standard = np.tile([True, False], (3, 1))
+    pool = specimens.Pool(
+        is_standard[..., None].astype(np.float32), np.zeros((3, 2, 15), bool), is_standard
+    )
+    odds, rng = config["model"]["specimens"] | {"mixed_others": 0}, np.random.default_rng(0)
+    others = specimens.draw_specimens(pool, 3000, odds | {"oxide_series": 0}, rng)
+    series = specimens.draw_specimens(pool, 3000, odds | {"oxide_series": 1}, rng)
+    assert not others.spectra.any()
+    assert series.spectra == pytest.approx(1)
+    assert series.fractions.mean(axis=0) == pytest.approx(1 / 3, abs=0.02)
 
 
 def test_no_formula_is_on_two_sides_and_common_phases_train(pure, config):
@@ -88,6 +125,15 @@ def test_training_learns_and_does_not_depend_on_the_thread_count(pure, config, m
     examples = fit.unseen_examples(test, settings, np.random.default_rng(1))
     state = models[0].estimate(examples["features"], examples["element_rows"])["oxidation_state"]
     assert np.corrcoef(state, examples["fractions"] @ STATES)[0, 1] > 0.75
+
+
+def test_a_study_laid_out_by_version_0_1_still_trains(pure, config):
+    settings = deepcopy(config["model"]) | {"examples": 4000, "layers": [8], "judge_layers": [8]}
+    del settings["specimens"]["alloys_with_elements"]
+    added = ("gap_reach", "cuo_", "excess_lifetime_width", "satellite_", "vacancy_")
+    settings["theory"] = {k: v for k, v in settings["theory"].items() if not k.startswith(added)}
+    model = fit.train_on(*phases.split(pure, settings, 0)[:2], settings, 0)
+    assert np.isfinite(model.margins).all()
 
 
 def test_shipped_model_is_small_and_follows_the_config(config):

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+FWHM_PER_SIGMA = 2.3548  # of a Gaussian
+
 
 @dataclass(frozen=True)
 class SeriesAxis:

@@ -126,10 +126,11 @@ properties:
           mixed_others: {$ref: '#/$defs/share'}
           host_states: {$ref: '#/$defs/three_shares'}
           guest_states: {$ref: '#/$defs/three_shares'}
+          alloys_with_elements: {$ref: '#/$defs/share'}
           unbound_elements: {$ref: '#/$defs/share'}
           forgotten_oxygen: {$ref: '#/$defs/share'}
         required: [common_share, oxide_series, mixed_series, mixed_others, host_states, guest_states,
-          unbound_elements, forgotten_oxygen]
+          alloys_with_elements, unbound_elements, forgotten_oxygen]
       theory:
         type: object
         additionalProperties: false
@@ -155,6 +156,7 @@ properties:
               covalent: {$ref: '#/$defs/range'}
               ionic: {$ref: '#/$defs/range'}
             required: [metal, covalent, ionic]
+          gap_reach: {$ref: '#/$defs/range'}
           energy_stretch: {$ref: '#/$defs/amount'}
           fine_structure:
             type: object
@@ -172,6 +174,7 @@ properties:
               covalent: {$ref: '#/$defs/range'}
               ionic: {$ref: '#/$defs/range'}
             required: [metal, covalent, ionic]
+          excess_lifetime_width: {$ref: '#/$defs/range'}
           core_hole_drain:
             type: object
             additionalProperties: false
@@ -181,17 +184,32 @@ properties:
               ionic: {$ref: '#/$defs/range'}
             required: [metal, covalent, ionic]
           core_hole_return: {$ref: '#/$defs/range'}
+          satellite_share:
+            type: object
+            additionalProperties: false
+            properties:
+              metal: {$ref: '#/$defs/range'}
+              covalent: {$ref: '#/$defs/range'}
+              ionic: {$ref: '#/$defs/range'}
+            required: [metal, covalent, ionic]
+          satellite_loss: {$ref: '#/$defs/range'}
+          satellite_width: {$ref: '#/$defs/range'}
           ripple: {$ref: '#/$defs/range'}
+          vacancy_height: {$ref: '#/$defs/amount'}
+          vacancy_depth: {$ref: '#/$defs/range'}
+          vacancy_width: {$ref: '#/$defs/range'}
           l2_weight: {$ref: '#/$defs/range'}
           spin_orbit_split: {$ref: '#/$defs/range'}
           white_line_area: {$ref: '#/$defs/amount'}
           white_line_spread: {$ref: '#/$defs/amount'}
+          cuo_line_spread: {$ref: '#/$defs/amount'}
           white_line_width: {$ref: '#/$defs/range'}
           white_line_gap: {$ref: '#/$defs/range'}
           continuum_kept: {$ref: '#/$defs/range'}
-        required: [onset, continuum_gap, energy_stretch, fine_structure, phonon_width, core_hole_drain,
-          core_hole_return, ripple, l2_weight, spin_orbit_split, white_line_area, white_line_spread, white_line_width,
-          white_line_gap, continuum_kept]
+        required: [onset, continuum_gap, gap_reach, energy_stretch, fine_structure, phonon_width, excess_lifetime_width,
+          core_hole_drain, core_hole_return, satellite_share, satellite_loss, satellite_width, ripple,
+          vacancy_height, vacancy_depth, vacancy_width, l2_weight, spin_orbit_split, white_line_area,
+          white_line_spread, cuo_line_spread, white_line_width, white_line_gap, continuum_kept]
       instrument:
         type: object
         additionalProperties: false

@@ -15,7 +15,7 @@ from cuvalence.common_phases import STANDARDS
 from cuvalence.errors import InputError
 from cuvalence.models.forest import GRID
 from cuvalence.paper.mixtures import standards
-from cuvalence.spectrum import Spectrum
+from cuvalence.spectrum import FWHM_PER_SIGMA, Spectrum
 from cuvalence.storage import Arrays, PathLike
 
 COLUMNS = ("file", "compound", "technique", "oxidation_state", "elements", "standard", "shift_eV")
@@ -75,7 +75,7 @@ def simulated(aligned: Arrays) -> Arrays:
     from scipy.ndimage import gaussian_filter1d
 
     sharp = aligned["spectra"][standards(aligned)]
-    blurred = gaussian_filter1d(sharp, STAND_IN_BLUR / 2.355 / GRID.step, mode="nearest")
+    blurred = gaussian_filter1d(sharp, STAND_IN_BLUR / FWHM_PER_SIGMA / GRID.step, mode="nearest")
     rows = [
         dict(zip(COLUMNS, ("", name, technique, str(state), "Cu,O", "yes", "0"), strict=True))
         for technique in ("simulated", "simulated, blurred")

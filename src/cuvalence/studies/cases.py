@@ -14,7 +14,7 @@ from cuvalence.prediction import predict
 from cuvalence.prepare.axis import Grid, UnusableAxis, bin_weights, make_axis
 from cuvalence.prepare.source import make_source
 from cuvalence.result import NUMBERS
-from cuvalence.spectrum import Spectrum
+from cuvalence.spectrum import FWHM_PER_SIGMA, Spectrum
 from cuvalence.storage import Arrays
 
 GRID = Grid(915.0, 972.0, 0.1)
@@ -88,7 +88,7 @@ def make_cases(samples: Arrays) -> list[Case]:
             (
                 "blurred",
                 energy,
-                gaussian_filter1d(values, BLUR / 2.355 / GRID.step, mode="nearest")[None],
+                gaussian_filter1d(values, BLUR / FWHM_PER_SIGMA / GRID.step, mode="nearest")[None],
             ),
         ]
         elements = str(samples["elements"][row])

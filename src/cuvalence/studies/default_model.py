@@ -43,6 +43,9 @@ ABLATIONS: dict[str, dict[str, Any]] = {
         "theory.energy_stretch": 0,
         "theory.ripple": [0, 0],
     },
+    "no satellites": {f"theory.satellite_share.{kind}": [0, 0] for kind in BONDING},
+    "no vacancy peak": {"theory.vacancy_height": 0},
+    "FEFF's lifetime": {"theory.excess_lifetime_width": [0, 0]},
     "L2 as heavy as L3": {"theory.l2_weight": [1, 1]},
     "no energy offset": {
         "instrument.offset": [-0.1, 0.1],

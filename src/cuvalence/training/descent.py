@@ -9,11 +9,38 @@ from cuvalence.models.network import Network
 
 BATCH = 512
 PEAK_RATE = 3e-3
-WEIGHT_DECAY = 0.05
+WEIGHT_DECAY = 0.3  # strong, so that no random starting weight is left to act on measured spectra
 MOMENTUM, SMOOTHING = 0.9, 0.99
+VARIANCE_FLOOR = 0.2  # fainter directions are mostly noise, and are not raised further
+ROWS_AT_ONCE = 40_000
 
 # From the outputs for some rows, and those rows' indices, to the loss's gradient by output.
 LossGradient = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+def learn(
+    inputs: np.ndarray,
+    layers: Sequence[int],
+    loss: LossGradient,
+    epochs: int,
+    rng: np.random.Generator,
+) -> Network:
+    """A network for `inputs`, which are overwritten. `layers` ends with the number of outputs.
+
+    Neighbouring energies move together, which hides faint fine structure from gradient descent.
+    So it learns on decorrelated inputs, and the first layer then takes over that transform.
+    """
+    sample = inputs[:: max(1, len(inputs) // ROWS_AT_ONCE)].astype(np.float32)
+    variances, axes = np.linalg.eigh(np.cov(sample.T))
+    whitening = (axes / np.sqrt(variances + VARIANCE_FLOOR) @ axes.T).astype(np.float32)
+    centre = sample.mean(axis=0)
+    for start in range(0, len(inputs), ROWS_AT_ONCE):
+        rows = inputs[start : start + ROWS_AT_ONCE]
+        rows[:] = (rows - centre) @ whitening
+    network = descend(random_network([inputs.shape[1], *layers], rng), inputs, loss, epochs, rng)
+    network.weights[0] = whitening @ network.weights[0]
+    network.biases[0] -= centre @ network.weights[0]
+    return network
 
 
 def random_network(sizes: Sequence[int], rng: np.random.Generator) -> Network:

@@ -23,7 +23,7 @@ from cuvalence.prepare.source import make_source
 from cuvalence.spectrum import Spectrum
 from cuvalence.storage import Arrays
 from cuvalence.training import instrument, theory
-from cuvalence.training.descent import descend, random_network
+from cuvalence.training.descent import learn
 from cuvalence.training.examples import make_examples
 from cuvalence.training.phases import Phases, split
 from cuvalence.training.specimens import make_pool
@@ -34,6 +34,7 @@ QUANTILES = np.array([0.08, 0.92], np.float32)
 STATE_WEIGHT, OFFSET_WEIGHT = 2.0, 0.1  # beside the fractions' cross-entropy
 CHECK_EXAMPLES = 40_000
 LIBRARY_RESOLUTION = 0.7  # eV
+LIBRARY_DRAWS = 24
 
 
 def train(phases: Phases, settings: Mapping[str, Any], seed: int) -> FractionModel:
@@ -99,8 +100,7 @@ def _fit_estimator(
     def loss(output: np.ndarray, rows: np.ndarray) -> np.ndarray:
         return estimator_gradient(output, examples["fractions"][rows], examples["offset"][rows])
 
-    network = random_network([inputs.shape[1], *settings["layers"], OFFSET + 1], rng)
-    return descend(network, inputs, loss, settings["epochs"], rng)
+    return learn(inputs, [*settings["layers"], OFFSET + 1], loss, settings["epochs"], rng)
 
 
 def _fit_judge(
@@ -112,9 +112,9 @@ def _fit_judge(
     targets = np.eye(len(VERDICTS), dtype=np.float32)[
         np.append(copper["verdict"][share], others["verdict"])
     ]
-    network = random_network([inputs.shape[1], *settings["judge_layers"], len(VERDICTS)], rng)
-    return descend(
-        network, inputs, lambda out, rows: softmax(out) - targets[rows], settings["epochs"], rng
+    layers = [*settings["judge_layers"], len(VERDICTS)]
+    return learn(
+        inputs, layers, lambda out, rows: softmax(out) - targets[rows], settings["epochs"], rng
     )
 
 
@@ -129,9 +129,10 @@ def _margins(model: FractionModel, examples: Arrays) -> np.ndarray:
 
 
 def _library(phases: Phases, settings: Mapping[str, Any], rng: np.random.Generator) -> Arrays:
-    """Each phase as it would typically be measured: the mean of a few realisations."""
+    """Each phase as it would typically be measured: the mean of its realisations."""
     phases = phases[np.argsort(-phases.popularity, kind="stable")]
-    spectra = np.mean([theory.realise(phases, settings["theory"], rng) for _ in range(8)], axis=0)
+    draws = [theory.realise(phases, settings["theory"], rng) for _ in range(LIBRARY_DRAWS)]
+    spectra = np.mean(draws, axis=0)
     energy = np.arange(915, 970, GRID.step)
     measured = Spectrum(energy, spectra @ instrument.response(energy, LIBRARY_RESOLUTION))
     names = [

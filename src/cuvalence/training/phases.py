@@ -1,6 +1,6 @@
 """The pure phases that training draws from, and how often each is drawn."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -77,14 +77,8 @@ def split(phases: Phases, settings: Mapping[str, Any], seed: int) -> tuple[Phase
     return phases[part == 0], phases[part == 1], phases[part == 2]
 
 
-def draw_weights(phases: Phases, common_share: Sequence[float]) -> np.ndarray:
-    """Each state's weights sum to 1: its `common_share` by popularity, the rest evenly."""
-    weights = np.zeros(len(phases))
-    for state in range(3):
-        members = phases.state == state
-        popularity = phases.popularity[members]
-        share = common_share[state] if popularity.any() else 0
-        weights[members] = (
-            share * popularity / (popularity.sum() or 1) + (1 - share) / members.sum()
-        )
-    return weights
+def draw_weights(phases: Phases, common_share: float) -> np.ndarray:
+    """Weights that sum to 1: `common_share` by popularity, the rest evenly."""
+    total = phases.popularity.sum()
+    share = common_share if total else 0
+    return share * phases.popularity / (total or 1) + (1 - share) / len(phases)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.fft import dct, idct
 
-FWHM_PER_SIGMA = 2.3548
+from cuvalence.spectrum import FWHM_PER_SIGMA
 
 
 def uniform(rng: np.random.Generator, bounds: Sequence[float], count: int) -> np.ndarray:
@@ -44,10 +44,11 @@ def ripples(rng: np.random.Generator, energy: np.ndarray, length: float, count: 
     return rng.standard_normal((count, len(centres)), np.float32) @ bumps.astype(np.float32)
 
 
-def blurred(rows: np.ndarray, fwhm: np.ndarray) -> np.ndarray:
-    """Each row under its own Gaussian, with `fwhm` in samples; mirrored at the ends."""
+def rebroadened(rows: np.ndarray, added: np.ndarray, removed: np.ndarray | float = 0) -> np.ndarray:
+    """Add a Gaussian to each row and remove a Lorentzian: FWHM in samples; mirrored at the ends."""
     frequency = np.arange(rows.shape[1], dtype=np.float32) * (np.pi / rows.shape[1])
-    return idct(dct(rows) * gaussian(frequency * fwhm / FWHM_PER_SIGMA, FWHM_PER_SIGMA))
+    blur = gaussian(frequency * added / FWHM_PER_SIGMA, FWHM_PER_SIGMA)
+    return idct(dct(rows) * blur * np.exp(frequency * removed / 2))
 
 
 def lorentzian(offset: np.ndarray, fwhm: np.ndarray | float) -> np.ndarray:

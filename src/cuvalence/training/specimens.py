@@ -12,6 +12,8 @@ from cuvalence.training.phases import Phases, draw_weights
 from cuvalence.training.rows import chance
 
 BLOCK = 2000  # phases realised at a time
+STANDARD_PART = 0.4  # realisations of Cu, Cu2O or CuO for each one of another phase
+WITH_ELEMENTS = 0.5  # of the specimens
 # Supports, grids and reactants seldom hold these, so when listed they are probably bound to Cu.
 SELDOM_UNBOUND = ("heavy chalcogen", "fluorine", "pnictogen")
 UNBOUND_ODDS = np.where(np.isin(list(GROUPS), SELDOM_UNBOUND), 0.02, 0.15)
@@ -20,7 +22,7 @@ OXYGEN, ORGANIC = GROUP_OF["O"], GROUP_OF["C"]
 
 @dataclass(frozen=True)
 class Pool:
-    """Realised spectra for each state, already in proportion to how often they are measured."""
+    """Realised spectra for each state. Beside its standard, each phase has its due share."""
 
     spectra: np.ndarray  # (3, size, energies)
     groups: np.ndarray  # (3, size, element groups)
@@ -37,10 +39,8 @@ class Specimens:
 def make_pool(
     phases: Phases, size: int, settings: Mapping[str, Any], rng: np.random.Generator
 ) -> Pool:
-    weights = draw_weights(phases, settings["specimens"]["common_share"])
-    drawn = np.concatenate(
-        [rng.choice(len(phases), size, p=weights * (phases.state == s)) for s in range(3)]
-    )
+    shares = settings["specimens"]["common_share"]
+    drawn = np.concatenate([_draw_phases(phases, s, shares[s], size, rng) for s in range(3)])
     blocks = np.array_split(drawn, -(-len(drawn) // BLOCK))
     spectra = np.concatenate(
         [theory.realise(phases[block], settings["theory"], rng) for block in blocks]
@@ -49,13 +49,25 @@ def make_pool(
     return Pool(*(array.reshape(3, size, *array.shape[1:]) for array in arrays))
 
 
+def _draw_phases(
+    phases: Phases, state: int, common_share: float, size: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Indices of one state's phases: its standard, if there is one, and the others."""
+    standard, others = ((phases.state == state) & (phases.is_standard == s) for s in (True, False))
+    weights = np.zeros(len(phases))
+    for members, share, part in ((standard, 1, STANDARD_PART), (others, common_share, 1)):
+        if members.any():
+            weights[members] = part * draw_weights(phases[members], share)
+    return rng.choice(len(phases), size, p=weights / weights.sum())
+
+
 def draw_specimens(
     pool: Pool, count: int, settings: Mapping[str, Any], rng: np.random.Generator
 ) -> Specimens:
     """Some are Cu, Cu2O and CuO in any proportion; the rest are other phases, pure or oxidised."""
     is_series = chance(rng, settings["oxide_series"] * pool.is_standard.any(axis=1).all(), count)
-    host = rng.choice(3, count, p=settings["host_states"])
-    is_host = host[:, None] == np.arange(3)
+    host = rng.choice(3, (count, 1), p=settings["host_states"])
+    is_host = np.where(is_series, rng.integers(3, size=(count, 1)), host) == np.arange(3)
     is_mixed = chance(rng, settings["mixed_series"], count)
     is_mixed = np.where(is_series, is_mixed, chance(rng, settings["mixed_others"], count))
 
@@ -70,15 +82,26 @@ def draw_specimens(
     groups = np.zeros((count, len(GROUPS)), bool)
     for state in range(3):
         rows = np.flatnonzero(present[:, state])
-        choice = rng.integers(pool.spectra.shape[1], size=len(rows))
-        if (standards := np.flatnonzero(pool.is_standard[state])).size:
-            choice = np.where(standard[rows, state], rng.choice(standards, len(rows)), choice)
+        choice = np.where(
+            standard[rows, state],
+            _draw_among(pool.is_standard[state], len(rows), rng),
+            _draw_among(~pool.is_standard[state], len(rows), rng),
+        )
         spectra[rows] += fractions[rows, state, None] * pool.spectra[state, choice]
         groups[rows] |= pool.groups[state, choice]
-    return Specimens(spectra, fractions, _stated_elements(groups, is_series, settings, rng))
+    listed = _listed_groups(groups, is_series, settings, rng)
+    is_alloy = is_host[:, :1] & ~is_series
+    odds = np.where(is_alloy, settings.get("alloys_with_elements", WITH_ELEMENTS), WITH_ELEMENTS)
+    stated = rng.random((count, 1)) < odds
+    return Specimens(spectra, fractions, np.hstack([stated, listed & stated]).astype(np.float32))
 
 
-def _stated_elements(
+def _draw_among(preferred: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Indices where `preferred` holds, or anywhere if it holds nowhere."""
+    return rng.choice(np.flatnonzero(preferred | ~preferred.any()), count)
+
+
+def _listed_groups(
     groups: np.ndarray, is_series: np.ndarray, settings: Mapping[str, Any], rng: np.random.Generator
 ) -> np.ndarray:
     """Users list supports and reactants that Cu is not bound to, and forget light elements."""
@@ -88,5 +111,4 @@ def _stated_elements(
     groups[:, OXYGEN] |= rng.random(count) < np.where(is_series[:, 0], 0.7, 0.25)
     groups[:, OXYGEN] &= rng.random(count) > settings["forgotten_oxygen"]
     groups[:, ORGANIC] &= rng.random(count) > 0.5
-    stated = chance(rng, 0.5, count)
-    return np.hstack([stated, groups & stated]).astype(np.float32)
+    return groups
