@@ -11,6 +11,7 @@ from cuvalence.readers.columns import ColumnChoice
 ENERGY = np.arange(915, 975, 0.25)
 COUNTS = np.round(700 * mixture([0.3, 0.3, 0.4], ENERGY) + 600)
 I0 = 2 + np.sin(ENERGY / 9) / 4
+DIPPED = 2 - edge("CuO", ENERGY) / 100
 
 
 def lines(template, **columns):
@@ -49,6 +50,11 @@ FORMS = {
     "mirror current": "Energy,Mirror current,TEY\n" + lines("{e},{i0},{raw}"),
     "I0 and a mesh": "Energy,I0,Mesh,TEY\n" + lines("{e},{i0},{n},{raw}"),
     "ion chamber": "Energy,IC1,TFY\n" + lines("{e},{i0},{raw}"),
+    "mesh first": "Energy,Mirror current,IC0,Mesh,TEY\n" + lines("{e},{e},{e},{i0},{raw}"),
+    "Cu on the optics": "Energy,Mesh,TEY\n" + lines("{e},{m},{s}", m=DIPPED, s=COUNTS * DIPPED),
+    "dead chamber": "Energy,IC1,TFY\n" + lines("{e},{d},{y}", d=np.sin(7 * ENERGY**2)),
+    "chamber behind": "Energy,IC1,TFY\n" + lines("{e},{t},{y}", t=np.exp(-COUNTS / 1000)),
+    "two chambers": "Energy,IC0,IC1\n" + lines("{e},{i0},{t}", t=I0 * np.exp(-COUNTS / 1000)),
     "ratio given": "energy,I0,TEY,TEY/I0\n" + lines("{e},{i0},{raw},{y}"),
     "set point and read-back": "energy set,energy readback,tey\n"
     + lines("{s},{e},{y}", s=ENERGY + 1),
@@ -68,7 +74,7 @@ def test_every_form_gives_the_same_spectrum(form, tmp_path):
     path.write_text(FORMS[form], encoding="utf-8", newline="")
     energy, intensity = read(path)
     assert energy == pytest.approx(ENERGY)
-    assert intensity * (1000 if form == "XDI" else 1) == pytest.approx(COUNTS)
+    assert intensity * (1000 if form in ("XDI", "two chambers") else 1) == pytest.approx(COUNTS)
 
 
 @given(

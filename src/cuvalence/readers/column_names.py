@@ -5,8 +5,9 @@ import re
 READ_BACK = re.compile(r"read|actual|enc|rbv|feedback|calib")
 SET_POINT = re.compile(r"set|request|target|nominal|epu|undul|\bid\b")
 I0 = re.compile(r"\b(i ?0\w*|io|i ?zero|monitor|incident)\b")
-# Unless they show a Cu edge, as "Cu mesh" or an ion chamber behind the sample would.
-MAYBE_I0 = re.compile(r"\b(mon|(au)?mesh|(au|gold) ?grid|mirror( current)?$|ic ?[01])\b")
+# Best first. They count unless they show a Cu edge, as "Cu mesh" would.
+MAYBE_I0 = tuple(map(re.compile, (r"\b(mon|(au)?mesh)\b", r"\bic ?0\b", r"\bmirror current\b")))
+SECOND_CHAMBER = re.compile(r"\bic ?1\b")  # before the sample at some beamlines, behind at others
 NORMALISED = re.compile(r"^(x?mu|mu ?(trans|fluor|e)|od|absor\w+)\b|\bnorm|^flat$")
 REFERENCE = re.compile(r"ref(er\w*)?\b")
 SIGNAL = re.compile(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from cuvalence.readers.column_names import (
     RATIO,
     READ_BACK,
     REFERENCE,
+    SECOND_CHAMBER,
     SET_POINT,
     SIGNAL,
     TRANSMITTED,
@@ -29,6 +30,7 @@ from cuvalence.readers.tables import ENERGY_NAME, Table
 from cuvalence.spectrum import SeriesAxis, Spectrum
 
 FEW_COLUMNS = 4
+BEAM_JITTER = 0.1  # from point to point, as a share; more is a dead channel's noise
 
 
 @dataclass(frozen=True)
@@ -176,16 +178,23 @@ class _Columns:
         self, energy: np.ndarray, values: np.ndarray, others: list[int]
     ) -> tuple[list[int], list[int]]:
         """The columns to divide by, and all that watch the beam."""
-        certain = self._matching(I0, others)
-        likely = [
-            i
-            for i in self._matching(MAYBE_I0, others)
-            if not shows_copper(energy, np.vstack([values[i], inverted(values[i])])).any()
+        ranks = [self._matching(I0, others)] + [
+            [i for i in self._matching(names, others) if _could_be_beam(energy, values[i])]
+            for names in MAYBE_I0
         ]
-        i0 = certain or likely
+        ranks = [rank for rank in ranks if rank] or [
+            [
+                i
+                for i in self._matching(SECOND_CHAMBER, others)
+                if len(others) > 1
+                and _could_be_beam(energy, values[i])
+                and not shows_copper(energy, inverted(values[[i]]))[0]
+            ]
+        ]
+        i0 = ranks[0]
         if self.choice.i0:
             i0 = [] if self.choice.i0.lower() == "none" else [self._find(self.choice.i0)]
-        return i0, certain + likely
+        return i0, list(chain(*ranks))
 
     def _signal_columns(
         self, energy: np.ndarray, values: np.ndarray, others: list[int], is_ratio: set[int]
@@ -213,6 +222,11 @@ class _Columns:
                 f"--i0-column); {self._listing()}"
             )
         return others
+
+
+def _could_be_beam(energy: np.ndarray, values: np.ndarray) -> bool:
+    is_live = np.nanmedian(np.abs(np.diff(values))) < BEAM_JITTER * abs(np.nanmedian(values))
+    return bool(is_live and not shows_copper(energy, values[None])[0])
 
 
 def _varies(values: np.ndarray) -> bool:
