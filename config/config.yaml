@@ -56,13 +56,14 @@ model:
   specimens:
     common_share: [0.8, 0.45, 0.45] # by state, beside Cu, Cu2O and CuO; most alloys met are common
     oxide_series: 0.45 # Cu, Cu2O and CuO are what redox experiments turn into each other
-    mixed_series: 0.85 # so they are often mixed
+    mixed_series: 0.95 # so they are seldom pure, least of all at a surface
     mixed_others: 0.2 # other compounds are mostly measured as they were made
     host_states: [0.14, 0.56, 0.3] # beyond that series, alloys are measured least and Cu(I) most
     guest_states: [0.15, 0.5, 0.7] # air oxidises; reduction to the metal is rarer
     alloys_with_elements: 0.85 # an alloy's partners are known; otherwise half state elements
+    converted_share: 0.6 # Cu and its oxides often form from, or lie on, other listed compounds
     unbound_elements: 0.35 # supports and reactants get listed although Cu is not bound to them
-    forgotten_oxygen: 0.1 # surface oxide goes unlisted
+    forgotten_oxygen: 0.2 # surface oxide goes unlisted
 
   theory:
     onset: # on the paper's axis, which lies 1 eV below most beamlines'
@@ -84,13 +85,13 @@ model:
       { metal: [0.2, 0.5], covalent: [0.2, 0.7], ionic: [0.2, 0.8] }
     excess_lifetime_width: [0.1, 0.3] # FEFF broadens by 0.6; photoemission finds 0.3 to 0.5
     core_hole_drain: # share of the first few eV that a core hole takes or adds; electrons screen it
-      { metal: [-0.05, 0.15], covalent: [-0.3, 0.2], ionic: [0.25, 0.5] }
+      { metal: [-0.05, 0.15], covalent: [-0.3, 0.2], ionic: [0.2, 0.45] }
     core_hole_return: [0.4, 0.9] # share of that which reappears in the threshold peak
     satellite_share: # shake-up, which one-electron theory lacks; screening weakens it in metals
       { metal: [0.0, 0.05], covalent: [0.0, 0.2], ionic: [0.0, 0.2] }
     satellite_loss: [11.0, 17.0] # where photoemission finds Cu(I)'s satellites, up to the plasmons
     satellite_width: [2.0, 7.0] # FWHM
-    ripple: [0.03, 0.08] # deviation for Cu, Cu2O and CuO, and others; FEFF misplaces weight
+    ripple: [0.03, 0.08] # Cu, Cu2O and CuO, then others; FEFF misplaces this much on each of 3 scales
     vacancy_height: 0.35 # at most, in L3 steps; half of covalent Cu(I) phases lack some Cu
     vacancy_depth: [0.8, 3.0] # below the edge, by the band gap
     vacancy_width: [1.0, 2.5] # FWHM

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.ndimage import gaussian_filter1d
 from simulated import ENERGY, edge, low_loss, mixture, peak, power_law, scattered
 
 import cuvalence
@@ -27,6 +28,8 @@ def test_fractions_of_known_mixtures(fractions):
 
 def test_elements_are_a_prior_and_not_the_answer():
     assert state(ENERGY, edge("Cu"), "Cu,S") < 0.2
+    assert state(ENERGY, gaussian_filter1d(edge("Cu"), 2), "Cu,Fe,S") < 0.2
+    assert state(ENERGY, edge("Cu2O"), "Cu,Zn,Al,O") == pytest.approx(1, abs=0.15)
     assert state(ENERGY, mixture([0.5, 0, 0.5]), ["Cu", "O"]) == pytest.approx(1, abs=0.2)
     assert state(ENERGY, edge("Cu2S"), "Cu2S") == pytest.approx(1, abs=0.15)
     with pytest.raises(InputError, match="'Xx' is not an element"):
@@ -196,6 +199,9 @@ def test_closest_materials_respect_the_elements():
     names = predict(ENERGY, edge("Cu2O"), "Cu,O", closest=3).closest.tolist()
     assert names[0].startswith("Cu2O (")
     assert not any("S" in name for name in names)
+    formulas = [name.split()[0] for name in predict(ENERGY, edge("CuO"), closest=3).closest]
+    assert formulas[0] == "CuO"
+    assert len(set(formulas)) == 3
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,11 @@ from conftest import ROOT
 
 from cuvalence import load_model, parallel, storage
 from cuvalence.common_phases import read_common_phases
+from cuvalence.elements import GROUP_OF, group_flags
 from cuvalence.models import SHIPPED
 from cuvalence.models.fractions import STATES
 from cuvalence.models.network import softmax
+from cuvalence.studies.default_model import ABLATIONS, overridden
 from cuvalence.training import descent, fit, phases, rows, specimens, theory
 
 
@@ -67,6 +69,40 @@ def test_removing_lifetime_width_gives_the_narrower_line():
     x = np.arange(-2000.0, 2000.0)
     narrowed = rows.rebroadened(rows.lorentzian(x, 12.0)[None] / 12, np.zeros((1, 1)), 4.0)
     assert narrowed[0] == pytest.approx(rows.lorentzian(x, 8.0) / 8, abs=1e-3)
+
+
+def test_a_satellite_moves_its_share_of_the_weight_up_by_the_loss():
+    x, settings = theory.ABOVE_ONSET, {"satellite_loss": [12, 12], "satellite_width": [3, 3]}
+    line = rows.gaussian(x, 1.0)[None]
+    moved = theory._with_satellite(line, np.array([[0.2]]), settings, np.random.default_rng(0))[0]
+    assert moved[x > 5].sum() / line.sum() == pytest.approx(0.2, abs=0.005)
+    assert moved.sum() == pytest.approx(line.sum(), rel=0.01)
+    assert np.average(x[x > 5], weights=moved[x > 5]) == pytest.approx(12, abs=0.1)
+
+
+def test_half_the_phases_get_a_vacancy_peak_below_the_edge(config):
+    settings = config["model"]["theory"]
+    peaks = theory._vacancy_peak(1000, settings, np.random.default_rng(0))
+    present = peaks[peaks.any(axis=1)]
+    assert len(present) == pytest.approx(500, abs=50)
+    assert present.max() <= settings["vacancy_height"]
+    assert (theory.ABOVE_ONSET[present.argmax(axis=1)] < 0).all()
+
+
+def test_converted_specimens_list_their_precursor_and_alloys_their_partners(config):
+    is_standard = np.tile([True, False], (3, 1))
+    groups = ~is_standard[..., None] & group_flags(["Zn"])
+    pool = specimens.Pool(np.zeros((3, 2, 1), np.float32), groups, is_standard)
+    odds, rng = config["model"]["specimens"] | {"unbound_elements": 0}, np.random.default_rng(0)
+
+    def share_with_zinc(**changes):
+        listed = specimens.draw_specimens(pool, 4000, odds | changes, rng).element_rows
+        return listed[:, 1 + GROUP_OF["Zn"]].mean()
+
+    assert share_with_zinc(oxide_series=1, converted_share=0) == 0
+    assert share_with_zinc(oxide_series=1, converted_share=0.6) == pytest.approx(0.3, abs=0.03)
+    alloys = {"oxide_series": 0, "host_states": [1, 0, 0], "alloys_with_elements": 0.9}
+    assert share_with_zinc(**alloys) == pytest.approx(0.9, abs=0.03)
 
 
 def test_standards_are_hosts_only_in_their_series(config):
@@ -129,11 +165,13 @@ def test_training_learns_and_does_not_depend_on_the_thread_count(pure, config, m
 
 def test_a_study_laid_out_by_version_0_1_still_trains(pure, config):
     settings = deepcopy(config["model"]) | {"examples": 4000, "layers": [8], "judge_layers": [8]}
-    del settings["specimens"]["alloys_with_elements"]
+    del settings["specimens"]["alloys_with_elements"], settings["specimens"]["converted_share"]
     added = ("gap_reach", "cuo_", "excess_lifetime_width", "satellite_", "vacancy_")
     settings["theory"] = {k: v for k, v in settings["theory"].items() if not k.startswith(added)}
     model = fit.train_on(*phases.split(pure, settings, 0)[:2], settings, 0)
     assert np.isfinite(model.margins).all()
+    ablated = overridden(settings, ABLATIONS["no satellites"])
+    assert ablated["theory"]["satellite_share"]["ionic"] == [0, 0]
 
 
 def test_shipped_model_is_small_and_follows_the_config(config):

@@ -127,10 +127,11 @@ properties:
           host_states: {$ref: '#/$defs/three_shares'}
           guest_states: {$ref: '#/$defs/three_shares'}
           alloys_with_elements: {$ref: '#/$defs/share'}
+          converted_share: {$ref: '#/$defs/share'}
           unbound_elements: {$ref: '#/$defs/share'}
           forgotten_oxygen: {$ref: '#/$defs/share'}
         required: [common_share, oxide_series, mixed_series, mixed_others, host_states, guest_states,
-          alloys_with_elements, unbound_elements, forgotten_oxygen]
+          alloys_with_elements, converted_share, unbound_elements, forgotten_oxygen]
       theory:
         type: object
         additionalProperties: false

@@ -28,7 +28,7 @@ WEAKEST_SIGNIFICANCE = 9.0  # standard deviations; the noise's own estimate is n
 LEAST_BELIEF = 0.1  # in a Cu mixture; measured spectra are stranger than any simulated one
 TYPICAL_OFFSET, LARGEST_AXIS_ERROR = 0.75, 3.2  # eV; midway between laboratories, and from there
 CUPRIC_BESIDE_PR = 0.1  # more could as well be Pr M4,5
-COMMON_PHASE_BONUS = 0.02  # of correlation; among equally good matches, name the familiar
+COMMON_PHASE_BONUS = 0.02  # correlation per log popularity; of like matches, name the familiar
 LEAST_FRACTION = 0.15  # of a state, for its materials to be named
 UNLISTED_ELEMENTS = {"H", "C", "O"}  # too common to rule a material out
 

@@ -28,7 +28,7 @@ SEEDS = 3
 # Each entry switches one ingredient off.
 ABLATIONS: dict[str, dict[str, Any]] = {
     "no d hole": {"theory.white_line_area": 0},
-    "no phase weights": {"specimens.common_share": [0.05] * 3, "specimens.oxide_series": 0},
+    "no phase weights": {"specimens.common_share": [0.05] * 3, "specimens.oxide_series": 0.01},
     "no chemical shifts": {
         f"theory.onset.{kind}": [931.9, 932.5]
         for kind in ("alloy", "cuprous_oxide", "cuprous_other", "cuprous_with_holes")
@@ -196,7 +196,7 @@ def overridden(settings: Settings, changes: Mapping[str, Any]) -> dict[str, Any]
         *sections, key = path.split(".")
         section = result
         for name in sections:
-            section = section[name]
+            section = section.setdefault(name, {})
         section[key] = value
     return result
 

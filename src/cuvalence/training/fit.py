@@ -129,8 +129,9 @@ def _margins(model: FractionModel, examples: Arrays) -> np.ndarray:
 
 
 def _library(phases: Phases, settings: Mapping[str, Any], rng: np.random.Generator) -> Arrays:
-    """Each phase as it would typically be measured: the mean of its realisations."""
+    """Each formula as it would typically be measured: its commonest phase's mean realisation."""
     phases = phases[np.argsort(-phases.popularity, kind="stable")]
+    phases = phases[np.sort(np.unique(phases.formula, return_index=True)[1])]
     draws = [theory.realise(phases, settings["theory"], rng) for _ in range(LIBRARY_DRAWS)]
     spectra = np.mean(draws, axis=0)
     energy = np.arange(915, 970, GRID.step)
@@ -144,6 +145,6 @@ def _library(phases: Phases, settings: Mapping[str, Any], rng: np.random.Generat
         "name": np.array(names),
         "elements": phases.elements,
         "state": phases.state,
-        "common": phases.popularity > 0,
+        "common": np.log1p(phases.popularity),
         "spectra": prepared.astype(np.float16),
     }

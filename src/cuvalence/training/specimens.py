@@ -12,12 +12,14 @@ from cuvalence.training.phases import Phases, draw_weights
 from cuvalence.training.rows import chance
 
 BLOCK = 2000  # phases realised at a time
-STANDARD_PART = 0.4  # realisations of Cu, Cu2O or CuO for each one of another phase
+STANDARD_PART = 0.4  # of the pool, beside 1 for the others: one phase needs fewer realisations
 WITH_ELEMENTS = 0.5  # of the specimens
 # Supports, grids and reactants seldom hold these, so when listed they are probably bound to Cu.
-SELDOM_UNBOUND = ("heavy chalcogen", "fluorine", "pnictogen")
-UNBOUND_ODDS = np.where(np.isin(list(GROUPS), SELDOM_UNBOUND), 0.02, 0.15)
+IS_SELDOM_UNBOUND = np.isin(list(GROUPS), ("heavy chalcogen", "fluorine", "pnictogen"))
+UNBOUND_ODDS = np.where(IS_SELDOM_UNBOUND, 0.02, 0.15)
 OXYGEN, ORGANIC = GROUP_OF["O"], GROUP_OF["C"]
+# For configs that do not name them, like `theory.UNNAMED`.
+UNNAMED = {"alloys_with_elements": WITH_ELEMENTS, "converted_share": 0}
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,7 @@ def draw_specimens(
     pool: Pool, count: int, settings: Mapping[str, Any], rng: np.random.Generator
 ) -> Specimens:
     """Some are Cu, Cu2O and CuO in any proportion; the rest are other phases, pure or oxidised."""
+    settings = {**UNNAMED, **settings}
     is_series = chance(rng, settings["oxide_series"] * pool.is_standard.any(axis=1).all(), count)
     host = rng.choice(3, (count, 1), p=settings["host_states"])
     is_host = np.where(is_series, rng.integers(3, size=(count, 1)), host) == np.arange(3)
@@ -89,9 +92,11 @@ def draw_specimens(
         )
         spectra[rows] += fractions[rows, state, None] * pool.spectra[state, choice]
         groups[rows] |= pool.groups[state, choice]
+    is_converted = is_series & chance(rng, settings["converted_share"], count)
+    groups |= is_converted & _precursor_groups(pool, count, rng)
     listed = _listed_groups(groups, is_series, settings, rng)
     is_alloy = is_host[:, :1] & ~is_series
-    odds = np.where(is_alloy, settings.get("alloys_with_elements", WITH_ELEMENTS), WITH_ELEMENTS)
+    odds = np.where(is_alloy, settings["alloys_with_elements"], WITH_ELEMENTS)
     stated = rng.random((count, 1)) < odds
     return Specimens(spectra, fractions, np.hstack([stated, listed & stated]).astype(np.float32))
 
@@ -99,6 +104,13 @@ def draw_specimens(
 def _draw_among(preferred: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """Indices where `preferred` holds, or anywhere if it holds nowhere."""
     return rng.choice(np.flatnonzero(preferred | ~preferred.any()), count)
+
+
+def _precursor_groups(pool: Pool, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Of alloys and compounds that have since been dealloyed, reduced or roasted."""
+    groups = pool.groups.reshape(-1, len(GROUPS))
+    is_usual = ~pool.is_standard.ravel() & ~groups[:, IS_SELDOM_UNBOUND].any(axis=1)
+    return groups[_draw_among(is_usual, count, rng)]
 
 
 def _listed_groups(
