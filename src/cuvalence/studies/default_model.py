@@ -23,7 +23,7 @@ Common = Mapping[str, CommonPhase]
 
 CORPUS_SHARES = (0.1, 0.3, 1.0)
 RESOLUTION = 0.5  # eV FWHM, for the comparison with the forest
-COMPARED_SPECTRA = 500  # for each shift
+COMPARED_SPECTRA = 2500  # for each shift; rare large misses make fewer too noisy
 SEEDS = 3
 # Each entry switches one ingredient off.
 ABLATIONS: dict[str, dict[str, Any]] = {
