@@ -153,11 +153,27 @@ class _Columns:
         if not signals:
             raise InputError(f"no column of intensities; give --signal-column; {self._listing()}")
 
+        intensity, notes = self._absorption(energy, values, signals, i0, is_ratio)
+        labels = tuple(map(self._label, signals))
+        if len(others) > len(signals):
+            notes.insert(0, f"signal from {', '.join(map(repr, labels[:5]))}")
+        name = " ".join(filter(None, [self.table.title, labels[0] if in_group else ""]))
+        if len(signals) == 1:
+            return Spectrum(energy, intensity[0], name, notes=tuple(notes))
+        return Spectrum(energy, intensity, name, labels, _series_axis(labels), notes=tuple(notes))
+
+    def _absorption(
+        self,
+        energy: np.ndarray,
+        values: np.ndarray,
+        signals: list[int],
+        i0: list[int],
+        is_ratio: set[int],
+    ) -> tuple[np.ndarray, list[str]]:
+        """The signals divided by I0 and turned upright, with notes of what was done."""
         divided = is_ratio | set(self._matching(NORMALISED, signals))
         needs_i0 = np.array([bool(i0 and (self.choice.i0 or i not in divided)) for i in signals])
         intensity, notes = values[signals], []
-        if len(others) > len(signals):
-            notes.append(f"signal from {', '.join(repr(self._label(i)) for i in signals[:5])}")
         if needs_i0.any():
             if len(i0) not in (1, needs_i0.sum()):
                 raise AmbiguousColumns(f"several I0 columns; give --i0-column; {self._listing()}")
@@ -168,11 +184,7 @@ class _Columns:
         if (flip := upside_down(energy, intensity, needs_i0 | is_transmitted)).any():
             intensity[flip] = inverted(intensity[flip])
             notes.append("transmission or negative current converted to absorption")
-        labels = tuple(map(self._label, signals))
-        name = " ".join(filter(None, [self.table.title, labels[0] if in_group else ""]))
-        if len(signals) == 1:
-            return Spectrum(energy, intensity[0], name, notes=tuple(notes))
-        return Spectrum(energy, intensity, name, labels, _series_axis(labels), notes=tuple(notes))
+        return intensity, notes
 
     def _monitors(
         self, energy: np.ndarray, values: np.ndarray, others: list[int]
