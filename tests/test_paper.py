@@ -14,6 +14,7 @@ from cuvalence import InputError, load_model
 from cuvalence.models.forest import GRID, Forest, cumulative, summarise
 from cuvalence.paper import alignment, mixtures, samples
 from cuvalence.paper.regression import grow
+from cuvalence.studies import standards
 
 MIXING = {"sets": 12, "per_set": 5, "test_share": 0.25}
 
@@ -73,6 +74,14 @@ def test_the_forest_does_not_depend_on_the_core_count():
     table = mixtures.paper_split(tagged(), MIXING, 0)
     one, two = (grow(table, 6, 0, threads).arrays for threads in (1, 2))
     assert all(np.array_equal(one[name], two[name]) for name in one)
+
+
+def test_a_mixture_series_passes_through_the_standards_own_readings(aligned, forest_file):
+    forest, default, table = load_model(forest_file), load_model(), samples.simulated(aligned)
+    alone = standards.scans(forest, default, table)["trees"].mean(axis=1)
+    series = standards.mixture_series(forest, default, table, table)
+    at_integers = series["forest_oxidation_state"][:, np.isin(series["truth"], (0, 1, 2))]
+    assert at_integers.ravel() == pytest.approx(alone, abs=0.01)
 
 
 def test_tree_statistics():

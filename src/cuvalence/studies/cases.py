@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -57,22 +58,12 @@ def per_atom(spectrum: Spectrum) -> Spectrum:
     )
 
 
-def mixtures_of(
-    samples: Arrays, rows: list[int], fractions: np.ndarray, shifted: bool = False
-) -> Spectrum:
-    """Atom-weighted mixtures of three standards; `shifted` applies the sheet's shifts first."""
+def mixtures_of(samples: Arrays, rows: list[int], fractions: np.ndarray) -> Spectrum:
+    """Atom-weighted mixtures of three standards, on the energies that they share."""
     parts = [per_atom(spectrum_of(samples, row)) for row in rows]
-    energies = [
-        part.energy + shifted * samples["shift"][row] for part, row in zip(parts, rows, strict=True)
-    ]
-    shared = (GRID.centres >= max(e[0] for e in energies)) & (
-        GRID.centres <= min(e[-1] for e in energies)
-    )
-    curves = [
-        np.interp(GRID.centres[shared], e, part.intensity)
-        for e, part in zip(energies, parts, strict=True)
-    ]
-    return Spectrum(GRID.centres[shared], fractions @ curves)
+    shared = reduce(np.intersect1d, (part.energy for part in parts))
+    curves = [part.intensity[np.isin(part.energy, shared)] for part in parts]
+    return Spectrum(shared, fractions @ curves)
 
 
 def make_cases(samples: Arrays) -> list[Case]:

@@ -1,13 +1,17 @@
 """Both models on the sample sheet's spectra, as in the paper's experimental sections."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from cuvalence.models import Forest, FractionModel
-from cuvalence.models.correction import Correction, ternary_fractions
+from cuvalence.models.correction import Correction, per_atom, ternary_fractions
+from cuvalence.models.forest import GRID
 from cuvalence.paper.samples import spectrum_of, standard_sets
 from cuvalence.prepare.source import make_source
+from cuvalence.spectrum import Spectrum
 from cuvalence.storage import Arrays
-from cuvalence.studies.cases import answers, binary_fractions, mixtures_of
+from cuvalence.studies.cases import answers, binary_fractions
 
 SHIFTS = np.round(np.arange(-2, 2.01, 0.1), 1)  # eV
 WINDOWS = np.array([0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 5.0])  # eV
@@ -18,12 +22,7 @@ STATE = "oxidation_state"
 def scans(forest: Forest, default: FractionModel, samples: Arrays) -> Arrays:
     """Each sample's prepared edge and trees on the paper's axis, then smoothing and shift scans."""
     spectra = [spectrum_of(samples, row) for row in range(len(samples["state"]))]
-    prepared = np.concatenate(
-        [
-            make_source(s, forest.grid, shift).prepared()[1].values
-            for s, shift in zip(spectra, samples["shift"], strict=True)
-        ]
-    )
+    prepared = _prepared(samples, range(len(spectra)))
     by_shift = {
         name: np.array(
             [[answers(model, s, shift=shift)[STATE][0] for shift in SHIFTS] for s in spectra]
@@ -48,10 +47,10 @@ def mixture_series(
     fractions = binary_fractions(SERIES)
     sets = {"simulated": (stand_ins, standard_sets(stand_ins)["simulated"])}
     sets |= {name: (samples, rows) for name, rows in standard_sets(samples).items()}
-    series = [mixtures_of(table, rows, fractions, shifted=True) for table, rows in sets.values()]
+    series = [fractions @ per_atom(_prepared(table, rows)) for table, rows in sets.values()]
     results = {
-        "forest": [answers(forest, s) for s in series],
-        "default": [answers(default, s) for s in series],
+        "forest": [forest.estimate(mixed) for mixed in series],
+        "default": [answers(default, Spectrum(GRID.centres, mixed)) for mixed in series],
     }
     wanted = {"forest": (STATE, "median", "mode", "std"), "default": (STATE, "low", "high")}
     return {"name": np.array(list(sets)), "truth": SERIES} | {
@@ -65,15 +64,20 @@ def correction(forest: Forest, default: FractionModel, samples: Arrays) -> Array
     """Fitted on mixtures of the last set of standards (XAS) and tested on the first (EELS)."""
     sets = list(standard_sets(samples).items())
     (fit_name, fit_rows), (test_name, test_rows) = sets[-1], sets[0]
-    pure = mixtures_of(samples, fit_rows, np.eye(3), shifted=True)
-    fitted = Correction.fit(forest, make_source(pure, forest.grid).prepared()[1].values)
+    fitted = Correction.fit(forest, _prepared(samples, fit_rows))
     fractions = ternary_fractions(10)
-    mixed = [mixtures_of(samples, rows, fractions, shifted=True) for rows in (fit_rows, test_rows)]
-    estimates = [answers(forest, spectrum) for spectrum in mixed]
+    mixed = [fractions @ per_atom(_prepared(samples, rows)) for rows in (fit_rows, test_rows)]
+    estimates = [forest.estimate(edges) for edges in mixed]
     return {
         "name": np.array([fit_name, test_name]),
         "truth": fractions @ np.arange(3),
         "forest": np.array([estimate[STATE] for estimate in estimates]),
         "corrected": np.array([fitted(estimate) for estimate in estimates]),
-        "default": np.array([answers(default, spectrum)[STATE] for spectrum in mixed]),
+        "default": np.array([answers(default, Spectrum(GRID.centres, e))[STATE] for e in mixed]),
     }
+
+
+def _prepared(samples: Arrays, rows: Iterable[int]) -> np.ndarray:
+    """Edges on the paper's axis. Prepare them once: the forest reads the faint baseline."""
+    sources = (make_source(spectrum_of(samples, row), GRID, samples["shift"][row]) for row in rows)
+    return np.concatenate([source.prepared()[1].values for source in sources])
