@@ -49,7 +49,7 @@ model:
   examples: 2400000
   epochs: 4
   layers: [256, 192, 96]
-  judge_layers: [128, 64]
+  judge_layers: [128, 96, 64, 48]
   held_out: 0.2 # of the uncommon formulas: half calibrate the interval, half test
   leave_out: [] # formulas to keep out altogether
 

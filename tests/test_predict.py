@@ -161,6 +161,13 @@ def test_praseodymium_is_not_taken_for_cupric():
     assert predict(ENERGY, edge("CuO"), "Pr,Cu,O").code == Status.UNEXPLAINED
 
 
+def test_noisy_lone_peaks_and_bare_steps_are_mostly_refused():
+    rng = np.random.default_rng(0)
+    centre, noise = rng.uniform(930, 935, (300, 1)), rng.normal(0, 0.12, (300, len(ENERGY)))
+    for curves in (2 * peak(ENERGY, centre, 2.5), 1 / (1 + np.exp(centre - ENERGY))):
+        assert np.isfinite(state(ENERGY, curves + noise)).mean() < 0.12
+
+
 @pytest.mark.parametrize("error", [-12, -5, 5, 15])
 @pytest.mark.parametrize("formula", ["Cu", "Cu2O", "CuO"])
 def test_a_misplaced_axis_is_reported_with_its_size(formula, error):

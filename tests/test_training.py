@@ -53,7 +53,7 @@ def test_a_faint_difference_between_correlated_inputs_is_learnt():
     rng = np.random.default_rng(0)
     shared, faint = 30 * rng.normal(size=(20_000, 1)) + 50, rng.normal(size=(20_000, 1))
     inputs = np.hstack([shared, shared + faint]).astype(np.float32)
-    network = descent.learn(inputs.copy(), [32, 1], lambda out, at: out - faint[at], 10, rng)
+    network = descent.learn(inputs.copy(), [32, 1], lambda out, at: out - faint[at], 10, 0.3, rng)
     assert np.std(network(inputs) - faint) < 0.1
 
 

@@ -9,7 +9,6 @@ from cuvalence.models.network import Network
 
 BATCH = 512
 PEAK_RATE = 3e-3
-WEIGHT_DECAY = 0.3  # strong, so that no random starting weight is left to act on measured spectra
 MOMENTUM, SMOOTHING = 0.9, 0.99
 VARIANCE_FLOOR = 0.2  # fainter directions are mostly noise, and are not raised further
 ROWS_AT_ONCE = 40_000
@@ -23,6 +22,7 @@ def learn(
     layers: Sequence[int],
     loss: LossGradient,
     epochs: int,
+    decay: float,
     rng: np.random.Generator,
 ) -> Network:
     """A network for `inputs`, which are overwritten. `layers` ends with the number of outputs.
@@ -37,7 +37,8 @@ def learn(
     for start in range(0, len(inputs), ROWS_AT_ONCE):
         rows = inputs[start : start + ROWS_AT_ONCE]
         rows[:] = (rows - centre) @ whitening
-    network = descend(random_network([inputs.shape[1], *layers], rng), inputs, loss, epochs, rng)
+    network = random_network([inputs.shape[1], *layers], rng)
+    descend(network, inputs, loss, epochs, decay, rng)
     network.weights[0] = whitening @ network.weights[0]
     network.biases[0] -= centre @ network.weights[0]
     return network
@@ -66,8 +67,13 @@ def gradients(
 
 
 def descend(
-    network: Network, inputs: np.ndarray, loss: LossGradient, epochs: int, rng: np.random.Generator
-) -> Network:
+    network: Network,
+    inputs: np.ndarray,
+    loss: LossGradient,
+    epochs: int,
+    decay: float,
+    rng: np.random.Generator,
+) -> None:
     """Train in place, with a rate that warms up and then falls to zero."""
     parameters = network.weights + network.biases
     means, squares = ([np.zeros_like(p) for p in parameters] for _ in range(2))
@@ -83,6 +89,5 @@ def descend(
             slope += 1e-12  # keeps a dead unit's moments clear of slow subnormal numbers
             mean += (1 - MOMENTUM) * (slope - mean)
             square += (1 - SMOOTHING) * (slope * slope - square)
-            parameter *= 1 - rate * WEIGHT_DECAY
+            parameter *= 1 - rate * decay
             parameter -= rate * unbias * mean / (np.sqrt(square) + 1e-8)
-    return network

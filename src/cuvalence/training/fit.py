@@ -32,6 +32,9 @@ COVERAGE = 0.9
 # Narrower than 90%, so that calibration widens them: pure phases then fall inside, not on the rim.
 QUANTILES = np.array([0.08, 0.92], np.float32)
 STATE_WEIGHT, OFFSET_WEIGHT = 2.0, 0.1  # beside the fractions' cross-entropy
+ESTIMATOR_DECAY = 0.3  # strong, so that no random starting weight acts on measured spectra
+JUDGE_DECAY = 0.1  # more blurs the line between Cu and its impostors
+JUDGE_PASSES = 3  # for each epoch; it has fewer examples, and trains while the estimator does
 CHECK_EXAMPLES = 40_000
 LIBRARY_RESOLUTION = 0.7  # eV
 LIBRARY_DRAWS = 24
@@ -100,7 +103,8 @@ def _fit_estimator(
     def loss(output: np.ndarray, rows: np.ndarray) -> np.ndarray:
         return estimator_gradient(output, examples["fractions"][rows], examples["offset"][rows])
 
-    return learn(inputs, [*settings["layers"], OFFSET + 1], loss, settings["epochs"], rng)
+    layers = [*settings["layers"], OFFSET + 1]
+    return learn(inputs, layers, loss, settings["epochs"], ESTIMATOR_DECAY, rng)
 
 
 def _fit_judge(
@@ -112,9 +116,9 @@ def _fit_judge(
     targets = np.eye(len(VERDICTS), dtype=np.float32)[
         np.append(copper["verdict"][share], others["verdict"])
     ]
-    layers = [*settings["judge_layers"], len(VERDICTS)]
+    layers, epochs = [*settings["judge_layers"], len(VERDICTS)], JUDGE_PASSES * settings["epochs"]
     return learn(
-        inputs, layers, lambda out, rows: softmax(out) - targets[rows], settings["epochs"], rng
+        inputs, layers, lambda out, rows: softmax(out) - targets[rows], epochs, JUDGE_DECAY, rng
     )
 
 
