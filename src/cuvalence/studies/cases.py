@@ -124,6 +124,6 @@ def answer_all(model: Model, cases: list[Case], with_elements: bool = False) -> 
     }
 
 
-def overall_rmse(model: Model, cases: list[Case], with_elements: bool = False) -> float:
-    result = answer_all(model, cases, with_elements)
+def overall_rmse(model: Model, cases: list[Case]) -> float:
+    result = answer_all(model, cases)
     return rmse(result["oxidation_state"], result["truth"])

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from cuvalence.common_phases import STANDARDS, CommonPhase
+from cuvalence.elements import parse_elements
 from cuvalence.models import Forest, FractionModel
 from cuvalence.models.fractions import STATES
 from cuvalence.paper import mixtures as mixing
 from cuvalence.paper.regression import grow, held_out_scores, rmse
+from cuvalence.prepare.source import make_source
 from cuvalence.result import fractions_of
 from cuvalence.spectrum import Spectrum
 from cuvalence.storage import Arrays
@@ -155,7 +157,7 @@ def learning_curve(
                 "forest_measured": cases.overall_rmse(forest, made),
                 "default_materials": len(subset),
                 "default_simulated": simulated["rmse"],
-                "default_measured": cases.overall_rmse(network, made),
+                "default_measured": _rmse_without_refusals(network, made, False),
             }
         )
     return {name: np.array([row[name] for row in rows]) for name in rows[0]}
@@ -183,7 +185,7 @@ def ablation(
             *phases.split(everything, settings, seed)[:2], settings, training_seed
         )
         result = network.estimate(examples["features"], examples["element_rows"])
-        errors = [cases.overall_rmse(network, made, stated) for stated in (False, True)]
+        errors = [_rmse_without_refusals(network, made, stated) for stated in (False, True)]
         rows.append([*errors, _quality(result, examples["fractions"])["rmse"]])
     names = ("measured", "measured_with_elements", "simulated")
     return {"name": np.array(list(runs))} | dict(zip(names, np.array(rows).T, strict=True))
@@ -199,6 +201,18 @@ def overridden(settings: Settings, changes: Mapping[str, Any]) -> dict[str, Any]
             section = section.setdefault(name, {})
         section[key] = value
     return result
+
+
+def _rmse_without_refusals(model: FractionModel, made: list[cases.Case], stated: bool) -> float:
+    """A briefly trained judge refuses erratically, which would hide what a study compares."""
+    states = [
+        model.assess(
+            make_source(case.spectrum, model.grid).prepared()[1],
+            parse_elements(case.elements) if stated else None,
+        )["oxidation_state"]
+        for case in made
+    ]
+    return rmse(np.concatenate(states), np.concatenate([c.fractions for c in made]) @ STATES)
 
 
 def _quality(result: Arrays, fractions: np.ndarray) -> Arrays:
