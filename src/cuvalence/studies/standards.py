@@ -64,9 +64,10 @@ def correction(forest: Forest, default: FractionModel, samples: Arrays) -> Array
     """Fitted on mixtures of the last set of standards (XAS) and tested on the first (EELS)."""
     sets = list(standard_sets(samples).items())
     (fit_name, fit_rows), (test_name, test_rows) = sets[-1], sets[0]
-    fitted = Correction.fit(forest, _prepared(samples, fit_rows))
+    pure = [_prepared(samples, rows) for rows in (fit_rows, test_rows)]
+    fitted = Correction.fit(forest, pure[0])
     fractions = ternary_fractions(10)
-    mixed = [fractions @ per_atom(_prepared(samples, rows)) for rows in (fit_rows, test_rows)]
+    mixed = [fractions @ per_atom(standards) for standards in pure]
     estimates = [forest.estimate(edges) for edges in mixed]
     return {
         "name": np.array([fit_name, test_name]),
