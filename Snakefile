@@ -1,6 +1,6 @@
 from snakemake.utils import min_version, validate
 
-from cuvalence import wiring
+from cuvalence.lab import wiring
 
 min_version("9.0")
 

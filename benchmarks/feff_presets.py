@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 from pymatgen.core import Lattice, Structure
 
-from cuvalence.simulate import decks, edges, sites, structures
+from cuvalence.lab.corpus import decks, edges, sites, structures
 
 CACHE = Path("results/benchmarks")
 TENORITE = Path(__file__).parents[1] / "config/structures/CuO-tenorite.cif"

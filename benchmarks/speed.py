@@ -18,10 +18,10 @@ import numpy as np
 
 import cuvalence
 from cuvalence import storage
+from cuvalence.core.spectrum import SeriesAxis
 from cuvalence.maps.demo import simulate_particle
 from cuvalence.maps.export import write_hspy
 from cuvalence.models.forest import cumulative
-from cuvalence.spectrum import SeriesAxis
 
 COMMAND = (sys.executable, "-m", "cuvalence")
 EXSPY = """
@@ -152,7 +152,7 @@ def memory(scratch):
 def planning(scratch):
     import json
 
-    from cuvalence.simulate.structures import read_structures
+    from cuvalence.lab.corpus.structures import read_structures
 
     run(*COMMAND, "init", scratch / "study")
     seeds, _ = read_structures([scratch / "study/config/structures"])

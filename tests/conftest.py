@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from cuvalence.simulate import corpus, spectra
+from cuvalence.lab.corpus import shards, spectra
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -23,7 +23,7 @@ def reference():
 
 @pytest.fixture(scope="session")
 def entries():
-    return corpus.read_entries(corpus.shards(ROOT / "corpus"))
+    return shards.read_entries(shards.shards(ROOT / "corpus"))
 
 
 @pytest.fixture(scope="session")
@@ -40,15 +40,15 @@ def config():
 
 @pytest.fixture(scope="session")
 def aligned(material_spectra, config):
-    from cuvalence.paper.alignment import aligned_table
+    from cuvalence.lab.paper.alignment import aligned_table
 
     return aligned_table(material_spectra, config["alignment"])
 
 
 @pytest.fixture(scope="session")
 def forest_file(aligned, tmp_path_factory):
-    from cuvalence.paper.mixtures import paper_split
-    from cuvalence.paper.regression import grow
+    from cuvalence.lab.paper.mixtures import paper_split
+    from cuvalence.lab.paper.regression import grow
 
     table = paper_split(aligned, {"sets": 30, "per_set": 10, "test_share": 0.6}, 0)
     path = tmp_path_factory.mktemp("forest") / "forest.h5"

@@ -10,7 +10,7 @@ import pytest
 from test_simulate import COPPER, CUPRITE, TENORITE
 
 from cuvalence import InputError, storage
-from cuvalence.simulate import corpus, extraction, materials_project
+from cuvalence.lab.corpus import extraction, materials_project, shards
 
 KEY = "k" * 32
 # FEFF's raw grid about the Fermi level: ten points below, then steps of 0.1 eV that widen.
@@ -122,7 +122,7 @@ def server(monkeypatch):
 def test_served_spectra_are_joined_across_id_forms_and_the_rest_go_to_feff(server, tmp_path):
     server.busy = 1
     extraction.download(tmp_path / "mp.h5", server.settings)
-    (entry,) = corpus.read_entries([tmp_path / "mp.h5"])
+    (entry,) = shards.read_entries([tmp_path / "mp.h5"])
     assert (entry.material.material_id, entry.material.mp_label, entry.sites[0].fermi) == (
         "mp-361",
         1,
@@ -154,7 +154,7 @@ def test_a_corpus_entry_is_recomputed_from_its_id(server, tmp_path, config):
 
     extraction.download(tmp_path / "mp.h5", server.settings | {"ids": ["mp-nx", "mp-5"]})
     made = extraction.extract(
-        corpus.shards(ROOT / "corpus"),
+        shards.shards(ROOT / "corpus"),
         [],
         [tmp_path / "mp.h5"],
         ROOT / config["common_phases"],

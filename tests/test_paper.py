@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from sklearn.ensemble import RandomForestRegressor
 
 from cuvalence import InputError, load_model
+from cuvalence.lab.evaluation import standards
+from cuvalence.lab.paper import alignment, mixtures, samples
+from cuvalence.lab.paper.regression import grow
 from cuvalence.models.forest import GRID, Forest, cumulative, summarise
-from cuvalence.paper import alignment, mixtures, samples
-from cuvalence.paper.regression import grow
-from cuvalence.studies import standards
 
 MIXING = {"sets": 12, "per_set": 5, "test_share": 0.25}
 

@@ -8,9 +8,19 @@ import pytest
 from conftest import ROOT
 from pymatgen.core import Composition, Lattice, Structure
 
-from cuvalence.common_phases import CommonPhase, read_common_phases
-from cuvalence.simulate import corpus, decks, edges, feff, labels, plan, quality, sites, structures
-from cuvalence.simulate.presets import PRESETS
+from cuvalence.lab.corpus import (
+    decks,
+    edges,
+    feff,
+    labels,
+    plan,
+    quality,
+    shards,
+    sites,
+    structures,
+)
+from cuvalence.lab.corpus.common_phases import CommonPhase, read_common_phases
+from cuvalence.lab.corpus.presets import PRESETS
 
 CUPRITE = Structure.from_spacegroup(
     "Pn-3m", Lattice.cubic(4.2696), ["Cu", "O"], [[0.25] * 3, [0] * 3]
@@ -174,7 +184,7 @@ def test_site_average_weights_by_multiplicity():
             "l2_energy": energy + 20,
             "l2_mu": 0 * energy + height,
         }
-        return corpus.Site("x", 0, multiplicity, "ok", "{}", 935.0, **curves)
+        return shards.Site("x", 0, multiplicity, "ok", "{}", 935.0, **curves)
 
     l3, l2 = edges.average_sites([flat(1, 3), flat(5, 1)])
     at = {x: np.searchsorted(edges.ABOVE_FERMI, x - 0.01) for x in (-6, 5, 30)}
@@ -197,7 +207,7 @@ def test_quality_gate_gives_a_reason(entries, change, reason):
 
 
 def test_shipped_corpus_is_small_and_holds_the_common_phases(material_spectra):
-    assert sum(path.stat().st_size for path in corpus.shards(ROOT / "corpus")) < 25e6
+    assert sum(path.stat().st_size for path in shards.shards(ROOT / "corpus")) < 25e6
     assert set(read_common_phases(ROOT / "config/common_phases.tsv")) <= set(
         material_spectra["material_id"]
     )

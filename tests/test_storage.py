@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from cuvalence import InputError, storage
-from cuvalence.simulate import corpus
+from cuvalence.lab.corpus import shards
 
 
 def test_round_trip_with_units_settings_and_versions(tmp_path):
@@ -42,12 +42,12 @@ def test_other_kinds_and_newer_versions_are_refused(tmp_path):
 
 
 def test_shards_are_append_only(entries, tmp_path):
-    first = corpus.append_shard(tmp_path, entries[:3])
+    first = shards.append_shard(tmp_path, entries[:3])
     content = first.read_bytes()
-    assert corpus.append_shard(tmp_path, entries[:3]) is None
-    second = corpus.append_shard(tmp_path, entries[:5])
-    assert (first.read_bytes(), len(corpus.read_entries([second]))) == (content, 2)
-    restored = corpus.read_entries(corpus.shards(tmp_path))
+    assert shards.append_shard(tmp_path, entries[:3]) is None
+    second = shards.append_shard(tmp_path, entries[:5])
+    assert (first.read_bytes(), len(shards.read_entries([second]))) == (content, 2)
+    restored = shards.read_entries(shards.shards(tmp_path))
     assert all(
         np.array_equal(a.sites[0].l3_mu, b.sites[0].l3_mu)
         for a, b in zip(restored, entries[:5], strict=True)

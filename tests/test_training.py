@@ -5,13 +5,13 @@ import pytest
 from conftest import ROOT
 
 from cuvalence import load_model, parallel, storage
-from cuvalence.common_phases import read_common_phases
-from cuvalence.elements import GROUP_OF, group_flags
+from cuvalence.core.elements import GROUP_OF, group_flags
+from cuvalence.lab.corpus.common_phases import read_common_phases
+from cuvalence.lab.evaluation.default_model import ABLATIONS, overridden
+from cuvalence.lab.training import descent, fit, phases, rows, specimens, theory
 from cuvalence.models import SHIPPED
 from cuvalence.models.fractions import STATES
 from cuvalence.models.network import softmax
-from cuvalence.studies.default_model import ABLATIONS, overridden
-from cuvalence.training import descent, fit, phases, rows, specimens, theory
 
 
 @pytest.fixture(scope="module")

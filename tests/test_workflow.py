@@ -15,7 +15,7 @@ from test_materials_project import KEY, server  # noqa: F401
 
 from cuvalence import storage
 from cuvalence.cli.main import main
-from cuvalence.simulate import corpus
+from cuvalence.lab.corpus import shards
 
 MINIATURE = {
     "structures": [
@@ -68,10 +68,10 @@ def planned(folder, *arguments):
 def study(tmp_path_factory, entries):
     folder = tmp_path_factory.mktemp("a study")
     main(["init", str(folder)])
-    for shard in corpus.shards(folder / "corpus"):
+    for shard in shards.shards(folder / "corpus"):
         shard.unlink()
     standards = [e for e in entries if e.material.material_id in ("mp-30", "mp-361", "mp-704645")]
-    corpus.append_shard(
+    shards.append_shard(
         folder / "corpus",
         standards + [e for e in entries if e.material.preset == "fast"][:: len(entries) // 90],
     )
@@ -153,7 +153,7 @@ def test_materials_project_and_shard_rules(finished, server):  # noqa: F811
         "--config",
         f"materials_project={settings}",
     )
-    assert len(corpus.read_entries([finished / "results/stages/materials_project.h5"])) == 1
-    assert len(corpus.read_entries(corpus.shards(finished / "corpus")[1:])) == 2
+    assert len(shards.read_entries([finished / "results/stages/materials_project.h5"])) == 1
+    assert len(shards.read_entries(shards.shards(finished / "corpus")[1:])) == 2
     records = [*finished.glob("logs/**/*.log"), *finished.glob(".snakemake/**/*")]
     assert not any(KEY.encode() in path.read_bytes() for path in records if path.is_file())

@@ -1,5 +1,5 @@
 from cuvalence import storage
-from cuvalence.simulate.corpus import shards
+from cuvalence.lab.corpus.shards import shards
 
 ENVIRONMENT = "../../envs/cuvalence.yaml"
 SHARDS = shards(config["corpus"])
@@ -16,7 +16,7 @@ wildcard_constraints:
 
 
 def structure_files(wildcards):
-    from cuvalence.simulate.structures import structure_files
+    from cuvalence.lab.corpus.structures import structure_files
 
     return structure_files(config["structures"])
 
@@ -34,20 +34,20 @@ def sample_files(wildcards):
     measured = config["measured"]
     if measured["source"] is None:
         return "results/stages/stand_ins.h5"
-    from cuvalence.paper.samples import local_files
+    from cuvalence.lab.paper.samples import local_files
 
     return [measured["samples"], *local_files(measured)]
 
 
 # The library is imported only when a job needs it, which keeps FEFF jobs quick to start.
 def study(wildcards):
-    from cuvalence.studies import STUDIES
+    from cuvalence.lab.evaluation import STUDIES
 
     return STUDIES[wildcards.study]
 
 
 def figures():
-    from cuvalence.plots import figures
+    from cuvalence.lab.report import figures
 
     return figures
 
@@ -61,6 +61,6 @@ def every_figure(pattern):
 
 
 def metrics_inputs(wildcards):
-    from cuvalence.report.metrics import collect
+    from cuvalence.lab.report.metrics import collect
 
     return wiring.inputs_of(collect, config)

@@ -37,7 +37,7 @@ rule samples:
 
 
 rule study:
-    """One analysis from cuvalence.studies."""
+    """One analysis from cuvalence.lab.evaluation."""
     input:
         unpack(lambda wildcards: wiring.inputs_of(study(wildcards), config)),
     output:
@@ -57,7 +57,7 @@ rule study:
 
 
 rule figure:
-    """One figure from cuvalence.plots.figures."""
+    """One figure from cuvalence.lab.report.figures."""
     input:
         unpack(lambda wildcards: wiring.inputs_of(figure(wildcards), config)),
     output:

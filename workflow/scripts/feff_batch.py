@@ -1,10 +1,10 @@
 from pathlib import Path
 
-from cuvalence.simulate import corpus, plan
-from cuvalence.wiring import log_to
+from cuvalence.lab.corpus import plan, shards
+from cuvalence.lab.wiring import log_to
 
 log_to(snakemake.log[0])
 settings = dict(snakemake.params.items())
 jobs = plan.read_batch(snakemake.input[0], int(snakemake.wildcards.batch))
 entries = plan.run_batch(jobs, Path("results/feff/sites"), **settings)
-corpus.write_entries(snakemake.output[0], entries, settings)
+shards.write_entries(snakemake.output[0], entries, settings)

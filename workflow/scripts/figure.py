@@ -1,6 +1,6 @@
-from cuvalence.plots.figures import FIGURES
+from cuvalence.lab.report.figures import FIGURES
+from cuvalence.lab.wiring import call, log_to
 from cuvalence.plots.style import save
-from cuvalence.wiring import call, log_to
 
 log_to(snakemake.log[0])
 save(call(FIGURES[snakemake.wildcards.figure], snakemake), *snakemake.output)

@@ -1,7 +1,7 @@
 from cuvalence import storage
-from cuvalence.simulate import corpus, spectra
-from cuvalence.wiring import log_to
+from cuvalence.lab.corpus import shards, spectra
+from cuvalence.lab.wiring import log_to
 
 log_to(snakemake.log[0])
-table = spectra.material_spectra(corpus.read_entries(snakemake.input))
+table = spectra.material_spectra(shards.read_entries(snakemake.input))
 storage.write(snakemake.output[0], "spectra", table, {}, spectra.UNITS)

@@ -1,6 +1,6 @@
 from cuvalence import storage
-from cuvalence.studies import STUDIES, UNITS
-from cuvalence.wiring import call, log_to
+from cuvalence.lab.evaluation import STUDIES, UNITS
+from cuvalence.lab.wiring import call, log_to
 
 log_to(snakemake.log[0])
 arrays = call(STUDIES[snakemake.wildcards.study], snakemake)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from cuvalence.errors import InputError, printable
+from cuvalence.core.errors import InputError, printable
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -120,6 +120,6 @@ def _parser() -> argparse.ArgumentParser:
     )
     for shared in (mapping, demo):
         shared.add_argument("--overwrite", action="store_true", help="replace earlier results")
-    init = command("init", "study", "lay out a study in which the Snakemake workflow runs")
+    init = command("init", "init", "lay out a study in which the Snakemake workflow runs")
     init.add_argument("folder", type=Path, metavar="DIR")
     return parser

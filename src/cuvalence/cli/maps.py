@@ -8,13 +8,13 @@ import numpy as np
 
 from cuvalence import readers, storage
 from cuvalence.cli.sources import low_loss_choice
-from cuvalence.errors import InputError, printable
+from cuvalence.core.errors import InputError, printable
+from cuvalence.core.spectrum import SeriesAxis
+from cuvalence.core.status import Status
 from cuvalence.maps import export
 from cuvalence.maps.demo import simulate_particle
 from cuvalence.maps.mapping import Maps, map_spectrum
 from cuvalence.models import load_model
-from cuvalence.spectrum import SeriesAxis
-from cuvalence.status import Status
 
 DEMO_INPUT = "simulated_particle.hspy"
 

@@ -9,21 +9,21 @@ from pathlib import Path
 import numpy as np
 
 from cuvalence import readers
-from cuvalence.cli import output
-from cuvalence.cli.output import Row
+from cuvalence.analysis.prediction import predict
 from cuvalence.cli.sources import low_loss_choice
-from cuvalence.elements import parse_elements
-from cuvalence.errors import InputError
+from cuvalence.core.elements import parse_elements
+from cuvalence.core.errors import InputError
+from cuvalence.core.progress import with_progress
+from cuvalence.core.result import NUMBERS, Prediction
+from cuvalence.core.spectrum import Spectrum
+from cuvalence.core.status import Status
+from cuvalence.exports import table as output
+from cuvalence.exports.table import Row
 from cuvalence.maps import export
 from cuvalence.models import Forest, Model, load_model
 from cuvalence.models.correction import Correction
-from cuvalence.prediction import predict
 from cuvalence.prepare.source import make_source
-from cuvalence.progress import with_progress
 from cuvalence.readers.columns import ColumnChoice
-from cuvalence.result import NUMBERS, Prediction
-from cuvalence.spectrum import Spectrum
-from cuvalence.status import Status
 
 MAX_SPECTRA = 300_000  # in one file
 CLOSEST = 3

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from cuvalence import readers
-from cuvalence.spectrum import Spectrum
+from cuvalence.core.spectrum import Spectrum
 
 
 def low_loss_choice(options: Namespace) -> Callable[[Spectrum], Spectrum]:

@@ -10,14 +10,14 @@ from typing import Any
 import h5py
 import numpy as np
 
-from cuvalence.parallel import chunks, map_in_threads
+from cuvalence.core.progress import with_progress
+from cuvalence.core.spectrum import Spectrum
+from cuvalence.core.threads import chunks, map_in_threads
 from cuvalence.prepare import notes
 from cuvalence.prepare.axis import USED_RANGE, Grid
 from cuvalence.prepare.channels import Layout
 from cuvalence.prepare.low_loss import ZERO_LOSS_SEARCH
 from cuvalence.prepare.source import Source, check_low_loss_shape, make_source
-from cuvalence.progress import with_progress
-from cuvalence.spectrum import Spectrum
 
 READ_BYTES = 150_000_000  # of raw data at a time
 BAND_PIXELS = 65_536  # of binned data at a time

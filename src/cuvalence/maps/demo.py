@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from cuvalence.common_phases import STANDARDS
+from cuvalence.core.spectrum import SeriesAxis, Spectrum
 from cuvalence.models import shipped_model
-from cuvalence.spectrum import SeriesAxis, Spectrum
 
 RADII = np.array([0.42, 0.66, 0.86])  # of the Cu core and the two shells, in half-heights
 PIXEL = 0.5  # nm
@@ -23,7 +22,9 @@ def simulate_particle(
     formulas = [name.split()[0] for name in model.library["name"].tolist()]
     energy = np.linspace(*ENERGY_RANGE, channels, endpoint=False)
     background = BACKGROUND * (energy / 930) ** -EXPONENT
-    library = model.library["spectra"][[formulas.index(name) for name in STANDARDS]].astype(float)
+    library = model.library["spectra"][
+        [formulas.index(name) for name in ("Cu", "Cu2O", "CuO")]
+    ].astype(float)
     phases = (
         np.array([np.interp(energy, model.grid.centres, edge, left=0) for edge in library])
         + background

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from cuvalence import storage
-from cuvalence.errors import InputError
+from cuvalence.core.errors import InputError
+from cuvalence.core.result import NUMBERS
+from cuvalence.core.spectrum import SeriesAxis
+from cuvalence.core.status import Status
 from cuvalence.maps.mapping import Maps
-from cuvalence.result import NUMBERS
-from cuvalence.spectrum import SeriesAxis
-from cuvalence.status import Status
 
 FIELDS = (*NUMBERS, "signal", "status")
 TABLE, OVERVIEW = "maps.h5", "overview.png"

@@ -6,24 +6,24 @@ from typing import TypeVar
 
 import numpy as np
 
-from cuvalence.axis_error import axis_error, axis_in_doubt
-from cuvalence.elements import parse_elements
-from cuvalence.errors import InputError
+from cuvalence.analysis.axis_error import axis_error, axis_in_doubt
+from cuvalence.analysis.prediction import assemble, assess
+from cuvalence.core.elements import parse_elements
+from cuvalence.core.errors import InputError
+from cuvalence.core.progress import with_progress
+from cuvalence.core.result import NUMBERS, Prediction, fractions_of
+from cuvalence.core.spectrum import SeriesAxis, Spectrum
+from cuvalence.core.status import Status
+from cuvalence.core.threads import chunks, joined, map_in_threads
 from cuvalence.maps import denoise
 from cuvalence.maps.cube import Cube, binned_cube
 from cuvalence.maps.transmission import as_absorption
 from cuvalence.models import FractionModel, Model, shipped_model
 from cuvalence.models.fractions import GRID
-from cuvalence.parallel import chunks, joined, map_in_threads
-from cuvalence.prediction import assemble, assess
 from cuvalence.prepare import notes
 from cuvalence.prepare.axis import UnusableAxis
 from cuvalence.prepare.edge import Edge, extract
-from cuvalence.progress import with_progress
 from cuvalence.readers.recognise import inverted
-from cuvalence.result import NUMBERS, Prediction, fractions_of
-from cuvalence.spectrum import SeriesAxis, Spectrum
-from cuvalence.status import Status
 from cuvalence.storage import Arrays
 
 MAX_PIXELS = 4096 * 4096

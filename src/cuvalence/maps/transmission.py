@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from cuvalence.core.spectrum import Spectrum
 from cuvalence.maps.cube import Cube
 from cuvalence.readers.recognise import copper_height
-from cuvalence.spectrum import Spectrum
 
 EXTREME_SHARE = 0.01  # of the pixels: the darkest show the edge, the brightest the open beam
 SAME_BRIGHTNESS = 0.98

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from cuvalence import storage
-from cuvalence.errors import InputError
+from cuvalence.core.errors import InputError
 from cuvalence.models.forest import Forest
 from cuvalence.models.fractions import FractionModel
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from cuvalence import storage
-from cuvalence.parallel import map_in_threads
+from cuvalence.core.threads import map_in_threads
 from cuvalence.prepare.axis import Grid
 from cuvalence.storage import Arrays
 

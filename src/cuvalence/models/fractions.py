@@ -8,13 +8,13 @@ from typing import Any, ClassVar
 import numpy as np
 
 from cuvalence import storage
-from cuvalence.elements import GROUPS, group_flags
+from cuvalence.core.elements import GROUPS, group_flags
+from cuvalence.core.result import FRACTIONS, fractions_of
+from cuvalence.core.status import Status
 from cuvalence.models.network import Network, softmax
 from cuvalence.prepare.axis import Grid
 from cuvalence.prepare.edge import Edge, without_line
 from cuvalence.prepare.low_loss import shift_rows
-from cuvalence.result import FRACTIONS, fractions_of
-from cuvalence.status import Status
 from cuvalence.storage import Arrays
 
 GRID = Grid(924.0, 966.0, 0.3)

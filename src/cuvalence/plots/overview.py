@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
+from cuvalence.core.result import NUMBERS
 from cuvalence.maps.mapping import Maps
 from cuvalence.plots.series import draw_series
 from cuvalence.plots.style import ENERGY_LABEL, STATE_COLOURS, STATE_LABEL, STATE_NAMES
-from cuvalence.result import NUMBERS
 
 STATE_MAP = LinearSegmentedColormap.from_list("state", STATE_COLOURS).with_extremes(bad="#EEEEEE")
 MOST_PIXELS = 1200  # drawn along one side

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from cuvalence.core.spectrum import SeriesAxis
 from cuvalence.plots.style import DEFAULT, STATE_COLOURS, STATE_LABEL, STATE_NAMES
-from cuvalence.spectrum import SeriesAxis
 from cuvalence.storage import Arrays
 
 

@@ -9,7 +9,11 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from cuvalence.errors import printable
+from cuvalence.analysis.prediction import predict
+from cuvalence.core.errors import printable
+from cuvalence.core.result import NUMBERS, Prediction
+from cuvalence.core.spectrum import SeriesAxis, Spectrum
+from cuvalence.core.status import Status
 from cuvalence.models import Model
 from cuvalence.plots.series import draw_series
 from cuvalence.plots.style import (
@@ -23,12 +27,8 @@ from cuvalence.plots.style import (
     panels,
     save,
 )
-from cuvalence.prediction import predict
 from cuvalence.prepare.axis import UnusableAxis
 from cuvalence.prepare.source import make_source
-from cuvalence.result import NUMBERS, Prediction
-from cuvalence.spectrum import SeriesAxis, Spectrum
-from cuvalence.status import Status
 
 MOST_PICTURES = 200
 TRIAL_SHIFTS = np.linspace(-2, 2, 17)  # eV

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cuvalence.status import Status
+from cuvalence.core.status import Status
 
 L3_ENERGY = 933.0  # eV, like all energies here
 L3_REGION = (929.0, 938.0)

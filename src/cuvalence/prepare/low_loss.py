@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cuvalence.errors import InputError
+from cuvalence.core.errors import InputError
 from cuvalence.prepare.axis import Grid, bin_weights
 
 ZERO_LOSS_SEARCH = 15.0  # eV either side of zero

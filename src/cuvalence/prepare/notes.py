@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from cuvalence.core.status import Status
 from cuvalence.prepare.axis import Axis
 from cuvalence.prepare.background import KINDS
 from cuvalence.prepare.channels import Binned
 from cuvalence.prepare.edge import Edge
-from cuvalence.status import Status
 
 Tally = Counter[str]
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cuvalence.errors import InputError
+from cuvalence.core.errors import InputError
+from cuvalence.core.spectrum import Spectrum
 from cuvalence.prepare import low_loss
 from cuvalence.prepare.axis import Grid
 from cuvalence.prepare.channels import Binned, Layout, make_layout, safe_scale, to_bins
 from cuvalence.prepare.edge import Edge, extract
 from cuvalence.prepare.repair import padding
-from cuvalence.spectrum import Spectrum
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from cuvalence.errors import InputError
+from cuvalence.core.errors import InputError
+from cuvalence.core.spectrum import Spectrum
 from cuvalence.readers import columns, datasets, microscope, tables
 from cuvalence.readers.columns import ColumnChoice
-from cuvalence.spectrum import Spectrum
 from cuvalence.storage import PathLike
 
 MAX_LOADED_VALUES = 1_000_000_000

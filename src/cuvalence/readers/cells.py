@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from cuvalence.errors import InputError
+from cuvalence.core.errors import InputError
 
 NUMBER = re.compile(r"[-+]?(\d+([.,'’ ]\d{3})*([.,]\d+|\.)?|[.,]\d+)([eEdD][-+]?\d+)?")
 MISSING = re.compile(r"(?i)|[-–—.?]+|[-+]?(nan|inf\w*)|n/?a|null|none|#[\w/]+[!?]?")

@@ -7,7 +7,8 @@ from itertools import chain, compress
 
 import numpy as np
 
-from cuvalence.errors import InputError
+from cuvalence.core.errors import InputError
+from cuvalence.core.spectrum import SeriesAxis, Spectrum
 from cuvalence.prepare.axis import covers_edge, in_ev
 from cuvalence.readers.column_names import (
     DERIVED,
@@ -27,7 +28,6 @@ from cuvalence.readers.column_names import (
 from cuvalence.readers.recognise import inverted, shows_copper, upside_down
 from cuvalence.readers.sweeps import separated
 from cuvalence.readers.tables import ENERGY_NAME, Table
-from cuvalence.spectrum import SeriesAxis, Spectrum
 
 FEW_COLUMNS = 4
 BEAM_JITTER = 0.1  # from point to point, as a share; more is a dead channel's noise

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from cuvalence.errors import InputError
+from cuvalence.core.errors import InputError
+from cuvalence.core.spectrum import Spectrum
 from cuvalence.prepare.axis import L3_ENERGY, covers_edge
 from cuvalence.prepare.low_loss import is_low_loss
-from cuvalence.spectrum import Spectrum
 
 
 def listing(spectra: Sequence[Spectrum]) -> str:

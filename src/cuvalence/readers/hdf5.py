@@ -8,10 +8,10 @@ from typing import Any
 import h5py
 import numpy as np
 
-from cuvalence.errors import InputError
+from cuvalence.core.errors import InputError
+from cuvalence.core.spectrum import SeriesAxis
 from cuvalence.prepare.axis import covers_edge, in_ev
 from cuvalence.readers.column_names import I0, words_of
-from cuvalence.spectrum import SeriesAxis
 
 LONGEST_AXIS = 1_000_000
 ENERGY_NAMES = ("energy", "energies")

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from cuvalence.errors import InputError
+from cuvalence.core.errors import InputError
+from cuvalence.core.spectrum import SeriesAxis, Spectrum
 from cuvalence.prepare.axis import covers_edge, in_ev
 from cuvalence.readers import hdf5
-from cuvalence.spectrum import SeriesAxis, Spectrum
 
 EV_PER_UNIT = {"ev": 1.0, "kev": 1e3, "mev": 1e-3}
 EAGER_BYTES = 400_000_000  # less than this loads quicker without Dask

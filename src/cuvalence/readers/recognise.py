@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from cuvalence.core.spectrum import Spectrum
+from cuvalence.core.status import Status
 from cuvalence.models import shipped_model
 from cuvalence.prepare.axis import UnusableAxis
 from cuvalence.prepare.source import make_source
-from cuvalence.spectrum import Spectrum
-from cuvalence.status import Status
 
 
 def shows_copper(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from cuvalence.core.spectrum import Spectrum
 from cuvalence.prepare.axis import bin_weights
 from cuvalence.prepare.edge import without_line
-from cuvalence.spectrum import Spectrum
 
 COMPARED = np.arange(930.0, 956.0)  # eV
 ALIKE = 0.98  # correlation

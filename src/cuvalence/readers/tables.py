@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cuvalence.errors import InputError
+from cuvalence.core.errors import InputError
 from cuvalence.readers import cells
 
 DELIMITERS = ("\t", ";", "|", ",", None)  # None: any white space

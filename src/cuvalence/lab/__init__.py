@@ -1,0 +1,1 @@
+"""What builds the corpus, trains the models and reproduces the paper. Needs the workflow extra."""

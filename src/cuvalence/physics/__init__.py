@@ -1,0 +1,1 @@
+"""Line shapes and the instrument, as plain functions of given parameters."""
