@@ -157,7 +157,7 @@ def test_praseodymium_is_not_taken_for_cupric():
     lines = peak(ENERGY, 931, 2.5) + 0.75 * peak(ENERGY, 951, 2.8) + 0.05 * (ENERGY > 931)
     result = predict(ENERGY, 6 * lines + power_law())
     assert result.code == Status.UNEXPLAINED
-    assert "Pr M4,5" in result.notes[-1]
+    assert "--plot" in result.notes[-1]
     assert predict(ENERGY, edge("CuO"), "Pr,Cu,O").code == Status.UNEXPLAINED
 
 

@@ -1,11 +1,21 @@
 """The oxidation state of copper from L2,3-edge EELS or XAS spectra."""
 
-from cuvalence.analysis.prediction import predict
+from cuvalence.analysis.prediction import fit, predict
 from cuvalence.core.errors import InputError
-from cuvalence.core.result import Prediction
+from cuvalence.core.result import Fit, Prediction
 from cuvalence.core.spectrum import Spectrum
 from cuvalence.core.status import Status
 from cuvalence.models import load_model
 from cuvalence.readers import read
 
-__all__ = ["InputError", "Prediction", "Spectrum", "Status", "load_model", "predict", "read"]
+__all__ = [
+    "Fit",
+    "InputError",
+    "Prediction",
+    "Spectrum",
+    "Status",
+    "fit",
+    "load_model",
+    "predict",
+    "read",
+]

@@ -1,24 +1,16 @@
-"""From spectra to answers."""
+"""The two functions that users call."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import fields, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from cuvalence.analysis.axis_error import mark_axis_error
 from cuvalence.analysis.inputs import as_spectrum
-from cuvalence.core.elements import parse_elements
-from cuvalence.core.errors import InputError
-from cuvalence.core.result import FRACTIONS, NUMBERS, ForestDetails, Prediction
-from cuvalence.core.status import TEXTS, Status
-from cuvalence.core.threads import chunks, joined, map_in_threads
-from cuvalence.models import Forest, FractionModel, Model, load_model, shipped_model
-from cuvalence.prepare import notes
-from cuvalence.prepare.axis import UnusableAxis
-from cuvalence.prepare.edge import Edge
-from cuvalence.prepare.source import make_source
-from cuvalence.storage import Arrays, PathLike
+from cuvalence.analysis.options import Options
+from cuvalence.analysis.single import fit_each, predict_each
+from cuvalence.core.result import Fit, Prediction
+from cuvalence.core.spectrum import Spectrum
+from cuvalence.models.protocol import Model
+from cuvalence.storage import PathLike
 
 
 def predict(
@@ -29,6 +21,7 @@ def predict(
     model: Model | PathLike | None = None,
     low_loss: Any = None,
     shift: float = 0.0,
+    calibrated: bool = False,
     closest: int = 0,
 ) -> Prediction:
     """Predict the oxidation state of Cu from L2,3-edge spectra, raw or background-free.
@@ -47,100 +40,34 @@ def predict(
         ``(energy, intensity)``, a signal or a `Spectrum`: one for each spectrum, or one for all.
     shift
         eV to add to the energies.
+    calibrated
+        Whether the energy axis, after any shift, is true to 0.3 eV (CuO at 931.2 eV).
     closest
         How many of the most similar simulated materials to name.
 
     A spectrum that cannot be used gets NaN and a cause in ``status``. Malformed arguments raise
     `InputError`.
     """
-    spectrum, symbols = as_spectrum(energy, intensity), parse_elements(elements)
-    if low_loss is not None:
-        spectrum = replace(spectrum, low_loss=as_spectrum(low_loss))
-    if not np.isfinite(shift):
-        raise InputError(f"the shift is {shift}; give a number of eV")
-    chosen = model if isinstance(model, FractionModel | Forest) else load_model(model)
-    judge = chosen if isinstance(chosen, FractionModel) else shipped_model()
-    shape, done = spectrum.intensity.shape[:-1], list(spectrum.notes)
-    if shift:
-        done.append(f"energies shifted by {shift:+g} eV")
-    try:
-        source = make_source(spectrum, judge.grid, shift)
-    except UnusableAxis as refusal:
-        return refused(shape, refusal.status, [*done, str(refusal)])
-
-    def answer(part: slice) -> tuple[Arrays, notes.Tally]:
-        binned, edge = source.prepared(part)
-        arrays = assess(judge, edge, binned.no_data, symbols, closest)
-        return arrays, notes.total(
-            [notes.tally_channels(binned), notes.tally_backgrounds(edge, arrays["code"])]
-        )
-
-    parts = chunks(spectrum.count)
-    if not parts:
-        return refused(shape, Status.NO_DATA, done)
-    results = map_in_threads(answer, parts)
-    arrays = joined([arrays for arrays, _ in results])
-    arrays |= {name: arrays[name].astype(float) for name in NUMBERS}
-    arrays["signal"] = arrays["signal"].astype(float) * source.scale
-    tally = notes.total(counts for _, counts in results)
-    if isinstance(chosen, Forest):
-        fine = make_source(spectrum, chosen.grid, shift)
-        estimate = joined([chosen.estimate(fine.prepared(part)[1].values) for part in parts])
-        no_fractions = {name: np.full(spectrum.count, np.nan) for name in FRACTIONS}
-        arrays |= estimate | no_fractions
-    error = mark_axis_error(judge, spectrum, source, shift, arrays["code"])
-    return assemble(
-        arrays, shape, [*done, *notes.describe(source.layout.axis, tally)], error, shift
-    )
+    options = Options.checked(model, elements, shift, calibrated, closest)
+    return predict_each(_spectrum(energy, intensity, low_loss), options)
 
 
-def assess(
-    model: FractionModel,
-    edge: Edge,
-    no_data: np.ndarray,
-    elements: frozenset[str] | None,
+def fit(
+    energy: Any,
+    intensity: Any = None,
+    elements: str | Iterable[str] | None = None,
+    *,
+    model: Model | PathLike | None = None,
+    low_loss: Any = None,
+    shift: float = 0.0,
+    calibrated: bool = False,
     closest: int = 0,
-) -> Arrays:
-    arrays = model.assess(edge, elements)
-    arrays["code"][no_data] = Status.NO_DATA
-    arrays["signal"] = np.where(no_data, np.nan, edge.signal)
-    if closest:
-        arrays["closest"] = model.closest(edge, arrays, elements, closest)
-    del arrays["belief"], arrays["energy_offset"]
-    return arrays
+) -> Fit:
+    """As `predict`, with the curves behind each answer: data, background, components, residual."""
+    options = Options.checked(model, elements, shift, calibrated, closest)
+    return fit_each(_spectrum(energy, intensity, low_loss), options)
 
 
-def assemble(
-    arrays: Arrays, shape: tuple[int, ...], done: Sequence[str], error: float | None, shift: float
-) -> Prediction:
-    """Blank the numbers of refused spectra, name the causes and restore the input's shape."""
-    code, texts, done = arrays.pop("code"), TEXTS.copy(), list(done)
-    if error is not None:
-        texts[Status.AXIS_OFF] = (
-            f"energy axis is off by about {error:+.1f} eV; try --shift {shift - error:.1f}"
-        )
-    if (code == Status.UNEXPLAINED).any():
-        done.append(
-            "Pr M4,5, which mimics Cu(II), may overlap; or the dispersion is wrong, or the curve "
-            "upside down (transmission)"
-        )
-    for name, values in arrays.items():
-        if name != "signal":
-            values[code != Status.OK] = "" if name == "closest" else np.nan
-    shaped = {name: values.reshape(shape + values.shape[1:]) for name, values in arrays.items()}
-    details = {f.name: shaped.pop(f.name) for f in fields(ForestDetails) if f.name in shaped}
-    texts[np.bincount(code, minlength=len(texts)) == 0] = ""  # unused texts would widen the array
-    return Prediction(
-        **{name: np.asarray(shaped[name]) for name in (*NUMBERS, "signal")},
-        status=texts.astype(str)[code].reshape(shape),
-        code=code.reshape(shape),
-        notes=tuple(done),
-        closest=shaped.get("closest"),
-        forest=ForestDetails(**details) if details else None,
-    )
-
-
-def refused(shape: tuple[int, ...], status: Status, done: Sequence[str]) -> Prediction:
-    count = int(np.prod(shape))
-    arrays = {name: np.full(count, np.nan) for name in (*NUMBERS, "signal")}
-    return assemble(arrays | {"code": np.full(count, status, np.int8)}, shape, done, None, 0.0)
+def _spectrum(energy: Any, intensity: Any, low_loss: Any) -> Spectrum:
+    spectrum = as_spectrum(energy, intensity)
+    return spectrum if low_loss is None else replace(spectrum, low_loss=as_spectrum(low_loss))

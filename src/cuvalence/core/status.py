@@ -35,3 +35,28 @@ TEXTS = np.array(
     ],
     dtype=object,
 )
+
+
+class Cause(IntEnum):
+    """What a curve that no Cu mixture explains most resembles."""
+
+    UNKNOWN = 0
+    OTHER_EDGE = 1
+    DERIVATIVE = 2
+    PHOTOEMISSION = 3
+    UPSIDE_DOWN = 4
+    DISPERSION = 5
+
+    @property
+    def text(self) -> str:
+        return CAUSES[self]
+
+
+CAUSES = (
+    "the fit leaves structure that is not Cu's; look at it with --plot",
+    "another element's edge (Pr, Ce or second-order Ti) seems to hide Cu's; list it in --elements",
+    "it looks like a derivative or a difference; give the absorption itself",
+    "it looks like Cu 2p photoemission, not absorption",
+    "it looks upside down; give absorbance, or the transmitted signal with its I0",
+    "the edges are the wrong distance apart; check the dispersion",
+)

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from cuvalence.core.errors import InputError, printable
-from cuvalence.core.result import FRACTIONS, NUMBERS
+from cuvalence.core.result import NUMBERS
+from cuvalence.core.states import FRACTIONS
 from cuvalence.storage import atomic
 
 Row = dict[str, Any]
@@ -69,7 +70,7 @@ def _cell(value: Any) -> Any:
 def readable(rows: Sequence[Row]) -> Iterator[str]:
     extra = [name for name in FOREST_COLUMNS if any(name in row for row in rows)]
     numbers = extra or FRACTIONS
-    titles = extra or ["Cu(0)", "Cu(I)", "Cu(II)"]
+    titles = extra or ["Cu(0)", "Cu(I)", "Cu(II)", "Cu(III)"]
     cells = [
         [
             "file",

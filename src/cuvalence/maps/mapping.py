@@ -6,25 +6,27 @@ from typing import TypeVar
 
 import numpy as np
 
+from cuvalence.analysis.assembly import assemble
 from cuvalence.analysis.axis_error import axis_error, axis_in_doubt
-from cuvalence.analysis.prediction import assemble, assess
+from cuvalence.analysis.options import Options
 from cuvalence.core.elements import parse_elements
 from cuvalence.core.errors import InputError
 from cuvalence.core.progress import with_progress
-from cuvalence.core.result import NUMBERS, Prediction, fractions_of
+from cuvalence.core.records import concatenated
+from cuvalence.core.result import Estimate, Prediction
 from cuvalence.core.spectrum import SeriesAxis, Spectrum
 from cuvalence.core.status import Status
-from cuvalence.core.threads import chunks, joined, map_in_threads
+from cuvalence.core.threads import chunks, map_in_threads
 from cuvalence.maps import denoise
 from cuvalence.maps.cube import Cube, binned_cube
 from cuvalence.maps.transmission import as_absorption
 from cuvalence.models import FractionModel, Model, shipped_model
 from cuvalence.models.fractions import GRID
+from cuvalence.models.protocol import Request
 from cuvalence.prepare import notes
 from cuvalence.prepare.axis import UnusableAxis
 from cuvalence.prepare.edge import Edge, extract
 from cuvalence.readers.recognise import inverted
-from cuvalence.storage import Arrays
 
 MAX_PIXELS = 4096 * 4096
 MAX_WIDTH = 99
@@ -85,14 +87,14 @@ def map_spectrum(
         *notes.describe(cube.layout.axis, tally),
         f"averaged over {box} pixels" if width > 1 else "pixels not averaged",
     ]
-    error = _axis_error(model, cube.mean) if axis_in_doubt(arrays["code"]) else None
+    error = _axis_error(model, cube.mean) if axis_in_doubt(arrays.code) else None
     if error is not None:
-        arrays["code"][arrays["code"] == Status.UNEXPLAINED] = Status.AXIS_OFF
+        arrays.code[arrays.code == Status.UNEXPLAINED] = Status.AXIS_OFF
         done.append(f"the mean spectrum fits Cu with --shift {shift - error:.1f}")
     axes = spectrum.axes or tuple(SeriesAxis("", np.arange(size, dtype=float)) for size in shape)
     zero_loss = None if cube.zero_loss is None else cube.zero_loss.reshape(shape)
     return Maps(
-        assemble(arrays, shape, done, error, shift),
+        assemble(arrays, shape, done, Options(model, symbols, shift).provenance, error),
         axes,
         width,
         GRID.centres,
@@ -125,7 +127,7 @@ def _squeezed(spectrum: Spectrum) -> Spectrum:
 
 def _answer(
     cube: Cube, model: FractionModel, elements: frozenset[str] | None, width: int | None
-) -> tuple[Arrays, int, np.ndarray, notes.Tally]:
+) -> tuple[Estimate, int, np.ndarray, notes.Tally]:
     valid, no_copper = cube.valid, np.zeros(cube.valid.shape, bool)
     if width is None:
         sample = slice(None, None, 1 + valid.size // SAMPLED_PIXELS)
@@ -140,32 +142,32 @@ def _answer(
             valid = sound
             no_copper = denoise.borrowed(survey, valid, width)
 
-    arrays = {name: np.empty(valid.shape, np.float32) for name in (*NUMBERS, "signal")}
-    arrays["code"] = np.empty(valid.shape, np.int8)
+    parts: list[Estimate] = []
     sums, tallies = np.zeros((3, 1 + len(GRID.centres))), [cube.tally]
     for rows in with_progress(cube.bands(), "mapping"):
         missing, masked = ~valid[rows].ravel(), no_copper[rows].ravel()
 
         def answer(
             edge: Edge, part: slice, missing: np.ndarray = missing, masked: np.ndarray = masked
-        ) -> tuple[Arrays, np.ndarray, notes.Tally]:
-            found = assess(model, edge, missing[part], elements)
-            found["code"][masked[part] & ~missing[part]] = Status.NO_EDGE
-            return found, _sums_by_state(found, edge), notes.tally_backgrounds(edge, found["code"])
+        ) -> tuple[Estimate, np.ndarray, notes.Tally]:
+            found = model.assess(edge, Request(elements)).estimate
+            found.code[missing[part]] = Status.NO_DATA
+            found.signal[missing[part]] = np.nan
+            found.code[masked[part] & ~missing[part]] = Status.NO_EDGE
+            return found, _sums_by_state(found, edge), notes.tally_backgrounds(edge, found.code)
 
         found, state_sums, counts = zip(
             *_each_chunk(cube, _averaged(cube, valid, rows, width), answer), strict=True
         )
-        for name, values in joined(found).items():
-            arrays[name][rows].flat[:] = values
+        parts += found
         sums += np.sum(state_sums, axis=0)
         tallies += counts
-    if cube.scale != 1:
-        arrays["signal"] = arrays["signal"].astype(float) * cube.scale
+    estimate = concatenated(parts)
+    estimate = replace(estimate, signal=estimate.signal.astype(float) * cube.scale)
     with np.errstate(invalid="ignore"):
         state_spectra = sums[:, 1:] / sums[:, :1] * cube.scale
     return (
-        {name: values.ravel() for name, values in arrays.items()},
+        estimate,
         width,
         state_spectra,
         notes.total(tallies),
@@ -203,10 +205,8 @@ def _each_chunk(
     return map_in_threads(run, chunks(len(pixels)))
 
 
-def _sums_by_state(found: Arrays, edge: Edge) -> np.ndarray:
+def _sums_by_state(found: Estimate, edge: Edge) -> np.ndarray:
     """For each state, the count of the pixels that it dominates, then the sum of their edges."""
-    dominant = fractions_of(found).argmax(axis=1)
-    members = ((dominant == np.arange(3)[:, None]) & (found["code"] == Status.OK)).astype(
-        np.float32
-    )
+    dominant = found.fractions.argmax(axis=1)
+    members = ((dominant == np.arange(3)[:, None]) & (found.code == Status.OK)).astype(np.float32)
     return np.column_stack([members.sum(axis=1), members @ edge.values])

@@ -7,10 +7,9 @@ from cuvalence import storage
 from cuvalence.core.errors import InputError
 from cuvalence.models.forest import Forest
 from cuvalence.models.fractions import FractionModel
+from cuvalence.models.protocol import Model
 
 SHIPPED = Path(__file__).with_name("default.h5")
-
-Model = FractionModel | Forest
 
 
 def load_model(path: storage.PathLike | None = None) -> Model:

@@ -1,15 +1,19 @@
 """The paper's random forest, kept as plain arrays and run by scikit-learn's own tree code."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 
 from cuvalence import storage
+from cuvalence.core.result import Estimate, ForestDetails
+from cuvalence.core.status import Cause, Status
 from cuvalence.core.threads import map_in_threads
+from cuvalence.models.protocol import Assessment, Request
 from cuvalence.prepare.axis import Grid
+from cuvalence.prepare.edge import Edge
 from cuvalence.storage import Arrays
 
 GRID = Grid(925.0, 970.0, 0.1)
@@ -67,9 +71,11 @@ def mean_of_trees(trees: np.ndarray) -> np.ndarray:
 @dataclass(frozen=True)
 class Forest:
     KIND: ClassVar[str] = "forest"
-    grid: ClassVar[Grid] = GRID
+    grid = GRID
+    fits_data = False
 
     arrays: Arrays  # NODE_FIELDS and `value` of all nodes, `first_node` of each tree, `importance`
+    label: str = KIND
 
     @classmethod
     def from_sklearn(cls, regressor: Any) -> "Forest":
@@ -115,6 +121,18 @@ class Forest:
     def estimate(self, spectra: np.ndarray, smoothing: float = SMOOTHING) -> Arrays:
         """The paper's treatment of background-free measured spectra on `GRID`."""
         return summarise(self.tree_values(cumulative(smooth(spectra, smoothing))))
+
+    def assess(self, edge: Edge, request: Request) -> Assessment:
+        """The trees' statistics. A forest has no means to refuse, and takes no hints."""
+        found, count = self.estimate(edge.values), len(edge.values)
+        estimate = replace(
+            Estimate.empty(count, Status.OK),
+            oxidation_state=found["oxidation_state"],
+            low=found["low"],
+            high=found["high"],
+            forest=ForestDetails(found["median"], found["mode"], found["std"], found["trees"]),
+        )
+        return Assessment(estimate, np.full(count, Cause.UNKNOWN, np.int8))
 
     @cached_property
     def compiled_trees(self) -> list[tuple[Any, np.ndarray]]:

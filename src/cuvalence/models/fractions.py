@@ -1,7 +1,7 @@
 """The default model: Cu(0), Cu(I) and Cu(II) fractions with an interval, and a check on the fit."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -9,13 +9,21 @@ import numpy as np
 
 from cuvalence import storage
 from cuvalence.core.elements import GROUPS, group_flags
-from cuvalence.core.result import FRACTIONS, fractions_of
+from cuvalence.core.result import Estimate
 from cuvalence.core.status import Status
 from cuvalence.models.network import Network, softmax
+from cuvalence.models.protocol import Assessment, Request
 from cuvalence.prepare.axis import Grid
 from cuvalence.prepare.edge import Edge, without_line
 from cuvalence.prepare.low_loss import shift_rows
 from cuvalence.storage import Arrays
+
+FRACTIONS = ("cu0", "cu1", "cu2")
+
+
+def fractions_of(numbers: Arrays) -> np.ndarray:
+    return np.column_stack([numbers[name] for name in FRACTIONS])
+
 
 GRID = Grid(924.0, 966.0, 0.3)
 STATES = np.arange(3, dtype=np.float32)
@@ -53,7 +61,9 @@ def element_features(elements: frozenset[str] | None) -> np.ndarray:
 @dataclass(frozen=True)
 class FractionModel:
     KIND: ClassVar[str] = "fraction model"
-    grid: ClassVar[Grid] = GRID
+    grid = GRID
+    label = KIND
+    fits_data = True
 
     estimator: Network
     judge: Network
@@ -76,7 +86,40 @@ class FractionModel:
             "energy_offset": output[:, OFFSET],
         }
 
-    def assess(self, edge: Edge, elements: frozenset[str] | None) -> Arrays:
+    def assess(self, edge: Edge, request: Request) -> Assessment:
+        """The network's answer, with the simulated Cu, Cu2O and CuO scaled to the edge."""
+        found, count = self.judged(edge, request.elements), len(edge.signal)
+        fractions = np.pad(fractions_of(found), ((0, 0), (0, 1)))
+        half = (found["high"] - found["low"])[:, None] / 2
+        estimate = replace(
+            Estimate.empty(count, Status.OK),
+            oxidation_state=found["oxidation_state"],
+            low=found["low"],
+            high=found["high"],
+            code=found["code"],
+            fractions=fractions,
+            fractions_low=(fractions - half).clip(0),
+            fractions_high=(fractions + half).clip(max=1),
+            offset=found["energy_offset"] - 1,
+            signal=edge.signal,
+            closest=self.closest(edge, found, request.elements, request.closest)
+            if request.closest
+            else None,
+        )
+        cause = np.zeros(count, np.int8)
+        if not request.with_curves:
+            return Assessment(estimate, cause)
+        formulas = [name.split()[0] for name in self.library["name"].tolist()]
+        shapes = self.library["spectra"][[formulas.index(n) for n in ("Cu", "Cu2O", "CuO", "CuO")]]
+        energy = edge.layout.fitted_energy
+        moved = energy - found["energy_offset"][:, None]
+        parts = (
+            np.stack([np.interp(moved, GRID.centres, s) for s in shapes], 1) * fractions[..., None]
+        )
+        parts *= (edge.signal / parts.sum(1)[:, energy > 930].mean(1))[:, None, None]
+        return Assessment(estimate, cause, parts, edge.background.at(energy))
+
+    def judged(self, edge: Edge, elements: frozenset[str] | None) -> Arrays:
         """The estimate, the `belief` that a Cu mixture explains the edge, and a status `code`."""
         features = spectrum_features(edge)
         found = self.estimate(features, element_features(elements))

@@ -36,6 +36,15 @@ class Layout:
         return slice(inside[0], inside[-1] + 1)
 
     @cached_property
+    def fitted_channels(self) -> slice:
+        """The channels of `axis` that lie on the grid."""
+        return slice(*np.searchsorted(self.axis.energy, self.grid.edges[[0, -1]]))
+
+    @property
+    def fitted_energy(self) -> np.ndarray:
+        return self.axis.energy[self.fitted_channels]
+
+    @cached_property
     def gauge(self) -> NoiseGauge:
         weights = self.weights[:, len(self.pre_edge) - 1 :][:, self.covered]
         return make_gauge(self.grid.centres[self.covered], weights, self.axis.step)
@@ -44,6 +53,7 @@ class Layout:
 @dataclass(frozen=True)
 class Binned:
     values: np.ndarray  # (rows, pre-edge bins + grid bins)
+    channels: np.ndarray  # repaired, on the layout's axis
     no_data: np.ndarray
     filled: int  # missing channels that were interpolated
     spikes: np.ndarray
@@ -82,4 +92,4 @@ def to_bins(
         binned = values @ layout.weights
         no_data |= ~(np.abs(binned).max(axis=1) < 1e5 * SAFE_MAGNITUDES[1])
     binned[no_data] = 0
-    return Binned(binned, no_data, filled, spikes, scattering)
+    return Binned(binned, values, no_data, filled, spikes, scattering)

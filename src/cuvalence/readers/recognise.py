@@ -5,6 +5,7 @@ import numpy as np
 from cuvalence.core.spectrum import Spectrum
 from cuvalence.core.status import Status
 from cuvalence.models import shipped_model
+from cuvalence.models.protocol import Request
 from cuvalence.prepare.axis import UnusableAxis
 from cuvalence.prepare.source import make_source
 
@@ -20,7 +21,7 @@ def copper_height(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
         edge = make_source(Spectrum(energy, rows), model.grid).prepared()[1]
     except UnusableAxis:
         return np.zeros(len(rows))
-    return np.where(model.assess(edge, None)["code"] == Status.OK, edge.signal, 0)
+    return np.where(model.assess(edge, Request()).estimate.code == Status.OK, edge.signal, 0)
 
 
 def upside_down(energy: np.ndarray, rows: np.ndarray, may_transmit: np.ndarray) -> np.ndarray:

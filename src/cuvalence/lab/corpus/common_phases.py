@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from cuvalence.storage import PathLike
 
-STANDARDS = ("Cu", "Cu2O", "CuO")  # one for each state
-
 
 class CommonPhase(NamedTuple):
     preset: str

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from cuvalence.core.elements import parse_elements
-from cuvalence.core.result import fractions_of
 from cuvalence.core.spectrum import Spectrum
-from cuvalence.lab.corpus.common_phases import STANDARDS, CommonPhase
+from cuvalence.core.states import STANDARDS
+from cuvalence.lab.corpus.common_phases import CommonPhase
 from cuvalence.lab.evaluation import cases
 from cuvalence.lab.paper import mixtures as mixing
 from cuvalence.lab.paper.regression import grow, held_out_scores, rmse
 from cuvalence.lab.training import fit, instrument, phases, specimens
 from cuvalence.lab.training.theory import BONDING
 from cuvalence.models import Forest, FractionModel
-from cuvalence.models.fractions import STATES
+from cuvalence.models.fractions import STATES, fractions_of
 from cuvalence.prepare.source import make_source
 from cuvalence.storage import Arrays
 
@@ -206,7 +206,7 @@ def overridden(settings: Settings, changes: Mapping[str, Any]) -> dict[str, Any]
 def _rmse_without_refusals(model: FractionModel, made: list[cases.Case], stated: bool) -> float:
     """A briefly trained judge refuses erratically, which would hide what a study compares."""
     states = [
-        model.assess(
+        model.judged(
             make_source(case.spectrum, model.grid).prepared()[1],
             parse_elements(case.elements) if stated else None,
         )["oxidation_state"]

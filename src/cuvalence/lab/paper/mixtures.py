@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cuvalence.core.errors import InputError
-from cuvalence.lab.corpus.common_phases import STANDARDS
+from cuvalence.core.states import STANDARDS
 from cuvalence.storage import Arrays
 
 SET_STATES = ((0, 1), (1, 2), (0, 1, 2))  # a third of the sets each

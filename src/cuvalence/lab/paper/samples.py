@@ -13,7 +13,7 @@ import numpy as np
 from cuvalence import readers, storage
 from cuvalence.core.errors import InputError
 from cuvalence.core.spectrum import FWHM_PER_SIGMA, Spectrum
-from cuvalence.lab.corpus.common_phases import STANDARDS
+from cuvalence.core.states import STANDARDS
 from cuvalence.lab.paper.mixtures import standards
 from cuvalence.models.forest import GRID
 from cuvalence.storage import Arrays, PathLike

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cuvalence.lab.corpus.common_phases import STANDARDS
+from cuvalence.core.states import STANDARDS
 from cuvalence.lab.corpus.shards import STATE_CLASSES
 from cuvalence.lab.paper.alignment import l3_peaks
 from cuvalence.lab.paper.mixtures import standards

@@ -8,7 +8,8 @@ import numpy as np
 
 from cuvalence.core.elements import group_flags
 from cuvalence.core.errors import InputError
-from cuvalence.lab.corpus.common_phases import STANDARDS, CommonPhase
+from cuvalence.core.states import STANDARDS
+from cuvalence.lab.corpus.common_phases import CommonPhase
 from cuvalence.lab.corpus.edges import ABOVE_FERMI
 from cuvalence.storage import Arrays
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from cuvalence.lab.corpus.common_phases import STANDARDS
+from cuvalence.core.states import STANDARDS
 from cuvalence.lab.paper.alignment import FIRST_POINT, fermi_levels, l3_peaks
 from cuvalence.lab.paper.mixtures import standards
 from cuvalence.plots.style import (

@@ -1,0 +1,22 @@
+"""The oxidation states that an answer divides the Cu atoms among."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class State(NamedTuple):
+    charge: int
+    column: str  # its fraction's name in tables and files
+    label: str
+
+
+STATES = (
+    State(0, "cu0", "Cu(0)"),
+    State(1, "cu1", "Cu(I)"),
+    State(2, "cu2", "Cu(II)"),
+    State(3, "cu3", "Cu(III)"),  # formal Cu(III), or Cu(II) with a hole on its ligands
+)
+CHARGES = np.array([state.charge for state in STATES], np.float32)
+FRACTIONS = tuple(state.column for state in STATES)
+STANDARDS = ("Cu", "Cu2O", "CuO")  # the reference compounds of the first three states
