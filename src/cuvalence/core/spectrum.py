@@ -1,4 +1,4 @@
-"""Spectra with their energy axis, as every reader returns them."""
+"""Spectra with their energy axis, as `read` returns them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,6 +23,15 @@ class SeriesAxis:
 
 
 @dataclass(frozen=True)
+class Image:
+    """A picture of the specimen that was saved beside its spectra."""
+
+    values: Any  # (rows, columns): a NumPy array, or a Dask array if read lazily
+    name: str
+    axes: tuple[SeriesAxis, ...]
+
+
+@dataclass(frozen=True)
 class Spectrum:
     """One or more spectra on one energy axis. Unpacks as `energy, intensity`."""
 
@@ -33,6 +42,7 @@ class Spectrum:
     axes: tuple[SeriesAxis, ...] = ()  # for the leading dimensions, where the file has them
     low_loss: "Spectrum | None" = None
     notes: tuple[str, ...] = ()
+    survey: Image | None = None
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.energy, self.intensity))

@@ -7,7 +7,7 @@ from itertools import chain, compress
 
 import numpy as np
 
-from cuvalence.core.errors import InputError
+from cuvalence.core.errors import AmbiguousInput, InputError
 from cuvalence.core.spectrum import SeriesAxis, Spectrum
 from cuvalence.prepare.axis import covers_edge, in_ev
 from cuvalence.readers.column_names import (
@@ -64,7 +64,7 @@ def spectra_of_tables(tables: Sequence[Table], choice: ColumnChoice) -> list[Spe
     return spectra
 
 
-class AmbiguousColumns(InputError):
+class AmbiguousColumns(AmbiguousInput):
     pass
 
 
