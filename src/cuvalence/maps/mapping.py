@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -12,11 +12,13 @@ from cuvalence.analysis.options import Options
 from cuvalence.core.elements import parse_elements
 from cuvalence.core.errors import InputError
 from cuvalence.core.progress import with_progress
-from cuvalence.core.records import concatenated
-from cuvalence.core.result import Estimate, Prediction
+from cuvalence.core.records import concatenated, members
+from cuvalence.core.result import Estimate
 from cuvalence.core.spectrum import SeriesAxis, Spectrum
 from cuvalence.core.status import Status
 from cuvalence.core.threads import chunks, map_in_threads
+from cuvalence.datasets.results import JointFit, JointPrediction
+from cuvalence.datasets.series import fit_to_references
 from cuvalence.maps import denoise
 from cuvalence.maps.cube import Cube, binned_cube
 from cuvalence.maps.transmission import as_absorption
@@ -36,12 +38,25 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Maps:
-    prediction: Prediction
+    prediction: JointPrediction
     axes: tuple[SeriesAxis, ...]
     width: int  # pixels averaged along each axis
     energy: np.ndarray
     state_spectra: np.ndarray  # the mean edge of the pixels that each state dominates
     zero_loss: np.ndarray | None  # eV
+    _source: tuple[Spectrum, Options]
+
+    def pixel_fit(self, *index: int) -> JointFit:
+        """The curves behind one pixel, with the map's numbers."""
+        spectrum, options = self._source
+        pixel = Spectrum(spectrum.energy, np.asarray(spectrum.intensity[index]))
+        return cast(JointFit, fit_to_references(pixel, None, options, with_curves=True))
+
+    def region_fit(self, mask: np.ndarray) -> JointFit:
+        """The fit of the summed pixels where `mask`, of the map's shape, is True."""
+        spectrum, options = self._source
+        total = Spectrum(spectrum.energy, np.asarray(spectrum.intensity)[mask].sum(axis=0))
+        return cast(JointFit, fit_to_references(total, None, options, with_curves=True))
 
 
 def map_spectrum(
@@ -51,6 +66,10 @@ def map_spectrum(
     model: Model | None = None,
     shift: float = 0.0,
     average: int | None = None,
+    calibrated: bool = False,
+    standards: Any = None,
+    blank: Any = None,
+    progress: Callable[[str, float], None] | None = None,
 ) -> Maps:
     """Map a line scan or spectrum image, which may be lazy.
 
@@ -93,13 +112,23 @@ def map_spectrum(
         done.append(f"the mean spectrum fits Cu with --shift {shift - error:.1f}")
     axes = spectrum.axes or tuple(SeriesAxis("", np.arange(size, dtype=float)) for size in shape)
     zero_loss = None if cube.zero_loss is None else cube.zero_loss.reshape(shape)
+    options, unknown = Options(model, symbols, shift, calibrated), np.full(shape, np.nan)
     return Maps(
-        assemble(arrays, shape, done, Options(model, symbols, shift).provenance, error),
+        JointPrediction(
+            **members(assemble(arrays, shape, done, options.provenance, error)),
+            references=None,
+            drift=unknown,
+            random_error=unknown,
+            fractions_random_error=np.full((*shape, 4), np.nan),
+            averaged=np.full(shape, width ** len(shape)),
+            fitted_alone=np.ones(shape, bool),
+        ),
         axes,
         width,
         GRID.centres,
         state_spectra,
         zero_loss,
+        (spectrum, options),
     )
 
 

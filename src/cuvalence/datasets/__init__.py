@@ -1,0 +1,1 @@
+"""Many spectra of the same few phases, analysed as a whole: what series and maps share."""
