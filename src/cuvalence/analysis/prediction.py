@@ -8,6 +8,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from cuvalence.analysis.files import read
 from cuvalence.analysis.inputs import as_spectrum
 from cuvalence.analysis.options import Options
 from cuvalence.analysis.single import fit_each, predict_each
@@ -19,7 +20,6 @@ from cuvalence.datasets.blank import without_blank
 from cuvalence.datasets.series import analyse_together
 from cuvalence.datasets.standards import Standard
 from cuvalence.models.protocol import Model
-from cuvalence.analysis.files import read
 from cuvalence.storage import PathLike
 
 
