@@ -1,5 +1,6 @@
 from cuvalence import storage
 from cuvalence.lab.corpus.shards import shards
+from cuvalence.lab.pipeline.fingerprint import fingerprint
 
 ENVIRONMENT = "../../envs/cuvalence.yaml"
 SHARDS = shards(config["corpus"])
@@ -13,6 +14,12 @@ wildcard_constraints:
     batch=r"\d+",
     study=r"\w+",
     figure=r"\w+",
+
+
+def code(*scripts):
+    """A parameter that changes when these scripts do, or the library code that they reach."""
+    folder = Path(workflow.basedir, "workflow", "scripts")
+    return lambda wildcards: fingerprint(*(folder / script for script in scripts))
 
 
 def structure_files(wildcards):

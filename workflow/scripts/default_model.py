@@ -1,7 +1,7 @@
 from cuvalence import storage
 from cuvalence.lab.corpus.common_phases import read_common_phases
+from cuvalence.lab.pipeline.logs import log_to
 from cuvalence.lab.training import fit, phases
-from cuvalence.lab.wiring import log_to
 
 log_to(snakemake.log[0])
 settings, seed = snakemake.params.settings, snakemake.params.seed

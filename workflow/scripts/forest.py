@@ -1,6 +1,6 @@
 from cuvalence import storage
 from cuvalence.lab.paper.regression import grow
-from cuvalence.lab.wiring import log_to
+from cuvalence.lab.pipeline.logs import log_to
 
 log_to(snakemake.log[0])
 settings = dict(snakemake.params.items())

@@ -1,7 +1,7 @@
 from cuvalence import storage
 from cuvalence.lab.paper.alignment import UNITS
 from cuvalence.lab.paper.mixtures import paper_split
-from cuvalence.lab.wiring import log_to
+from cuvalence.lab.pipeline.logs import log_to
 
 log_to(snakemake.log[0])
 settings, seed = snakemake.params.settings, snakemake.params.seed

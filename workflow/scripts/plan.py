@@ -1,6 +1,6 @@
 from cuvalence.lab.corpus.extraction import extract
 from cuvalence.lab.corpus.plan import write_plan
-from cuvalence.lab.wiring import log_to
+from cuvalence.lab.pipeline.logs import log_to
 
 log_to(snakemake.log[0])
 inputs, settings = snakemake.input, snakemake.params.settings

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from cuvalence import storage
 from cuvalence.lab.paper import samples
-from cuvalence.lab.wiring import log_to
+from cuvalence.lab.pipeline.logs import log_to
 
 log_to(snakemake.log[0])
 settings = snakemake.params.settings

@@ -5,9 +5,7 @@ input files and settings for the rules, and back into arguments for the scripts.
 """
 
 import inspect
-import os
 import re
-import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -68,11 +66,3 @@ def _load(name: str, path: str) -> Any:
     if name in MODELS:
         return load_model(path)
     return read_common_phases(path) if name == "common" else storage.read(path).arrays
-
-
-def log_to(path: str) -> None:
-    """Send this process's output, and its children's, to the rule's log."""
-    with open(path, "w") as log:
-        for stream in (sys.stdout, sys.stderr):
-            stream.flush()
-            os.dup2(log.fileno(), stream.fileno())
