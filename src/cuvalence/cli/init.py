@@ -1,7 +1,7 @@
 """`cuvalence init`."""
 
 import shutil
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from cuvalence.core.errors import InputError
@@ -10,7 +10,11 @@ PACKAGE = Path(__file__).parents[1]
 PARTS = ("Snakefile", "config", "corpus", "envs", "profiles", "workflow")
 
 
-def run_init(options: Namespace) -> int:
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR")
+
+
+def run(options: Namespace) -> int:
     folder: Path = options.folder
     if taken := [name for name in PARTS if (folder / name).exists()]:
         raise InputError(f"{folder / taken[0]}: already exists; choose an empty folder")

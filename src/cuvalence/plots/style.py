@@ -1,16 +1,19 @@
-"""Colours, sizes and saving, shared by every picture."""
+"""The look of figures drawn with Matplotlib. The caller's own settings stay as they are."""
 
 from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
 
+from cuvalence.core.states import STANDARDS
+from cuvalence.plots import palette
+from cuvalence.plots.palette import ENERGY_LABEL as ENERGY_LABEL
+from cuvalence.plots.palette import STATE_LABEL as STATE_LABEL
 from cuvalence.storage import Arrays, PathLike, atomic
 
-STATE_NAMES = ("Cu(0)", "Cu(I)", "Cu(II)")
-STATE_COLOURS = ("#0072B2", "#009E73", "#D55E00")
-FOREST, DEFAULT, GUIDE = "#555555", "#CC3377", "#AAAAAA"
-ENERGY_LABEL, STATE_LABEL = "Energy (eV)", "Oxidation state"
+STATE_NAMES = palette.STATE_NAMES[: len(STANDARDS)]
+STATE_COLOURS = palette.STATE_COLOURS[: len(STANDARDS)]
+FOREST, DEFAULT, GUIDE = "#555555", "#7B3FA8", "#AAAAAA"
 STYLE: Any = {
     "font.size": 8,
     "axes.titlesize": 8.5,
@@ -20,15 +23,23 @@ STYLE: Any = {
     "legend.fontsize": 7,
     "lines.linewidth": 1.2,
     "lines.markersize": 3.5,
-    "pdf.fonttype": 42,
+    "pdf.fonttype": 42,  # TrueType, which journals ask for
     "savefig.dpi": 170,
+    "svg.fonttype": "none",  # text stays editable
+    "svg.hashsalt": "cuvalence",
     "text.parse_math": False,  # file names are text, dollars and all
 }
-matplotlib.rcParams.update(STYLE)
+# Without dates, the same figure gives the same file.
 SAVING: dict[str, Any] = {
-    ".pdf": {"metadata": {"CreationDate": None}},  # the same figure gives the same file
+    ".pdf": {"metadata": {"CreationDate": None}},
+    ".svg": {"metadata": {"Date": None}},
     ".png": {"pil_kwargs": {"compress_level": 2}},
 }
+
+
+def styled() -> Any:
+    """Build figures inside `with styled():`, or in a function under `@styled()`."""
+    return matplotlib.rc_context(STYLE)
 
 
 def panels(
@@ -41,7 +52,7 @@ def panels(
 
 def save(figure: Figure, *paths: PathLike) -> None:
     for path in paths:
-        with atomic(path) as scratch:
+        with styled(), atomic(path) as scratch:
             figure.savefig(scratch, **SAVING[scratch.suffix])
 
 

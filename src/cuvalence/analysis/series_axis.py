@@ -1,0 +1,183 @@
+"""Place spectra along a time, potential or temperature: from their names, or from a sheet."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
+
+import numpy as np
+
+from cuvalence.core.errors import InputError
+from cuvalence.core.spectrum import SeriesAxis
+
+# For each quantity, its units as written, with the factor and offset that give the first of them.
+# Where names hold several quantities, the first here that varies becomes the axis.
+QUANTITIES = {
+    "potential": {"V": (1, 0), "mV": (1e-3, 0)},
+    "temperature": {"K": (1, 0), "°C": (1, 273.15)},
+    "time": {"s": (1, 0), "ms": (1e-3, 0), "min": (60, 0), "h": (3600, 0)},
+}
+SPELLINGS = {"v": "V", "mv": "mV", "C": "°C", "degC": "°C", "ºC": "°C", "℃": "°C", "oC": "°C"}
+SPELLINGS |= {"sec": "s", "mins": "min", "hr": "h", "hrs": "h"}
+UNITS = {*SPELLINGS, *(unit for units in QUANTITIES.values() for unit in units)}
+# File names often spell -0.4 as m0p4.
+NUMBER = re.compile(
+    r"(?P<sign>[-−+]|(?<![A-Za-z])m)?(?P<digits>\d+(?:[.,p]\d+)?(?:e[-+]\d+)?)"
+    rf"(?:[ _]?[(\[]?(?P<unit>{'|'.join(UNITS)})(?:(?=RHE|SHE|vs)|(?![^\W\d_])))?"
+)
+HEADING = re.compile(r"(?P<name>.*?)\s*(?:[(\[/]\s*(?P<unit>[^()\[\]/]+?)\s*[)\]]?)?")
+
+
+@dataclass(frozen=True)
+class Placement:
+    axis: SeriesAxis  # a value for each spectrum; NaN where none is known
+    rank: np.ndarray | None = None  # sorts the spectra as they were acquired; None if they are so
+
+
+@dataclass(frozen=True)
+class SpectrumName:
+    file: Path
+    label: str
+
+
+@dataclass(frozen=True)
+class _Number:
+    magnitude: float
+    sign: str
+    unit: str
+    before: str  # the rest of the name
+    after: str
+
+
+def from_names(names: Sequence[SpectrumName]) -> Placement | None:
+    """From a number that varies among the spectra's labels or, failing that, their files' names."""
+    labels, stems = [name.label for name in names], _stems(names)
+    for texts in (labels, stems):
+        numbers = _numbers_in(texts)
+        for quantity in QUANTITIES:
+            if found := _along(quantity, numbers):
+                return found
+    has_one_file = len(set(stems)) == 1
+    return _along_counter(_numbers_in(labels if has_one_file else stems))
+
+
+def from_sheet(cells: Sequence[Sequence[str]], names: Sequence[SpectrumName]) -> Placement:
+    """From rows of two cells, under an optional heading such as "Potential (V)".
+
+    The first cell names a spectrum: by its label, by its file, or by the number in those.
+    The second gives its place. The rows are taken to be in the order of acquisition.
+    """
+    rows = [[cell.strip() for cell in row[:2]] for row in cells if len(row) > 1 and row[1].strip()]
+    heading = rows.pop(0)[1] if rows and np.isnan(_value(rows[0][1])) else "axis"
+    if not rows:
+        raise InputError(
+            "needs two columns: a file or spectrum, and its time, potential or the like"
+        )
+    for key, text in rows:
+        if np.isnan(_value(text)):
+            raise InputError(f"{text!r}, beside {key!r}, is not a number; put units in the heading")
+    keys = [key.replace("\\", "/").removeprefix("'") for key, _ in rows]
+    if len(set(keys)) < len(keys):
+        raise InputError(f"lists {Counter(keys).most_common(1)[0][0]!r} twice; remove one")
+    found = _rows_by_name(keys, names)
+    if (found < 0).all():
+        found = _rows_by_number(keys, names)
+    if (found < 0).all():
+        example = names[0].label or names[0].file.name
+        raise InputError(
+            f"names none of the spectra; its first column needs names like {example!r}"
+        )
+    values = np.array([*(_value(text) for _, text in rows), np.nan])[found]
+    parts = HEADING.fullmatch(heading)
+    assert parts is not None  # every part of the pattern is optional
+    axis = SeriesAxis(parts["name"] or "axis", values, parts["unit"] or "")
+    return Placement(axis, np.where(found < 0, np.nan, found))
+
+
+def _value(text: str) -> float:
+    try:
+        value = float(text.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return np.nan
+    return value if np.isfinite(value) else np.nan
+
+
+def _rows_by_name(keys: list[str], names: Sequence[SpectrumName]) -> np.ndarray:
+    """For each spectrum its row of the sheet, or -1."""
+    row_of = {key: row for row, key in enumerate(keys)}
+
+    def row(name: SpectrumName) -> int:
+        parts = name.file.parts
+        endings = ("/".join(parts[start:]).replace("//", "/") for start in range(len(parts)))
+        aliases = (name.label, *endings, name.file.stem)
+        return next((row_of[alias] for alias in aliases if alias and alias in row_of), -1)
+
+    return np.array([row(name) for name in names])
+
+
+def _rows_by_number(keys: list[str], names: Sequence[SpectrumName]) -> np.ndarray:
+    """By the number in the names; if they hold none, by the count from 1."""
+    row_of = {_value(key): row for row, key in enumerate(keys)}
+    placement = from_names(names)
+    numbers = placement.axis.values if placement else np.arange(len(names)) + 1.0
+    return np.array([row_of.get(number, -1) for number in numbers.tolist()])
+
+
+def _stems(names: Sequence[SpectrumName]) -> list[str]:
+    """The files' paths, less their suffixes and the folder that they share."""
+    files = {name.file for name in names}
+    folders = zip(*(file.parts[:-1] for file in files), strict=False)
+    shared = len(list(takewhile(lambda level: len(set(level)) == 1, folders)))
+    stems = {file: "/".join([*file.parts[shared:-1], file.stem]) for file in files}
+    return [stems[name.file] for name in names]
+
+
+def _numbers_in(texts: Sequence[str]) -> list[list[_Number]]:
+    def parsed(found: re.Match[str]) -> _Number:
+        unit = SPELLINGS.get(found["unit"], found["unit"] or "")
+        before, after = found.string[: found.start()], found.string[found.end() :]
+        return _Number(
+            _value(found["digits"].replace("p", ".")), found["sign"] or "", unit, before, after
+        )
+
+    numbers = {text: list(map(parsed, NUMBER.finditer(text))) for text in set(texts)}
+    return [numbers[text] for text in texts]
+
+
+def _along(quantity: str, numbers: list[list[_Number]]) -> Placement | None:
+    units = QUANTITIES[quantity]
+    of_quantity = [[number for number in name if number.unit in units] for name in numbers]
+    for position in range(max(map(len, of_quantity), default=0)):
+        rows = [row for row, name in enumerate(of_quantity) if len(name) > position]
+        chosen = [of_quantity[row][position] for row in rows]
+        unit = Counter(number.unit for number in chosen).most_common(1)[0][0]
+        factors, offsets = np.array([units[number.unit] for number in chosen]).T
+        factor, offset = units[unit]
+        values = np.full(len(numbers), np.nan)
+        values[rows] = _signed(chosen) * (factors / factor) + (offsets - offset) / factor
+        if np.ptp(values[rows]) > 0:
+            # Where nothing else tells the names apart, they hold no other record of the order.
+            differ_in_nothing_else = len({(number.before, number.after) for number in chosen}) == 1
+            are_distinct = len(np.unique(values[rows])) == len(rows)
+            is_order = differ_in_nothing_else and are_distinct
+            return Placement(SeriesAxis(quantity, values, unit), values if is_order else None)
+    return None
+
+
+def _along_counter(numbers: list[list[_Number]]) -> Placement | None:
+    """Names such as scan_1, scan_2, ... that differ in one bare number and nothing else."""
+    for position in range(min(map(len, numbers), default=0)):
+        chosen = [name[position] for name in numbers]
+        values = _signed(chosen)
+        if len({(n.before, n.unit, n.after) for n in chosen}) == 1 and np.ptp(values) > 0:
+            return Placement(SeriesAxis("number", values), values)
+    return None
+
+
+def _signed(numbers: Sequence[_Number]) -> np.ndarray:
+    """A hyphen that follows a word in every name, as in film-300K, joins and does not negate."""
+    joins = all(number.sign == "-" and number.before[-1:].isalnum() for number in numbers)
+    negative = () if joins else ("-", "−", "m")
+    return np.array([-n.magnitude if n.sign in negative else n.magnitude for n in numbers]) + 0.0

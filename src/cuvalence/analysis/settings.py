@@ -1,0 +1,79 @@
+"""What to read from files and how to analyse it, as the command and the viewer both set it."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from cuvalence.analysis import files
+from cuvalence.analysis.files import Selection
+from cuvalence.analysis.options import Options
+from cuvalence.analysis.prediction import as_standards
+from cuvalence.core.errors import InputError, naming
+from cuvalence.core.records import members
+from cuvalence.core.result import Provenance
+from cuvalence.core.spectrum import Spectrum
+from cuvalence.datasets.standards import Standard
+
+
+@dataclass(frozen=True)
+class Companions:
+    """The spectra that the settings name."""
+
+    low_loss: Spectrum | None
+    standards: tuple[Standard, ...]
+    blank: Spectrum | None
+
+
+@dataclass(frozen=True)
+class Settings:
+    options: Options = field(default_factory=Options)
+    selection: Selection = field(default_factory=Selection)
+    low_loss: Path | None = None  # takes the place of each file's own
+    ignores_low_loss: bool = False
+    series: bool = False  # the spectra of all files share their references
+    standards: tuple[tuple[Path, float], ...] = ()  # each with its oxidation state
+    blank: Path | None = None
+    axis_sheet: Path | None = None  # see `series_axis.from_sheet`
+    with_curves: bool = False  # each result is then a `Fit`
+
+    @cached_property
+    def companions(self) -> Companions:
+        """Read once. Raises `InputError`, with the file's name, if one cannot be used."""
+        return Companions(
+            files.read_low_loss(self.low_loss) if self.low_loss else None,
+            as_standards([(self._read(f), state) for f, state in self.standards] or None),
+            self._read(self.blank) if self.blank else None,
+        )
+
+    @property
+    def named_files(self) -> list[Path]:
+        named = (self.low_loss, self.blank, self.axis_sheet, *(file for file, _ in self.standards))
+        return [file for file in named if file]
+
+    @property
+    def provenance(self) -> Provenance:
+        """The model, and each option that is set."""
+        chosen: dict[str, Any] = members(self.selection) | {
+            "low_loss": "none" if self.ignores_low_loss else self.low_loss and str(self.low_loss),
+            "series": self.series,
+            "standards": [f"{file}={state:g}" for file, state in self.standards],
+            "blank": self.blank and str(self.blank),
+            "axis": self.axis_sheet and str(self.axis_sheet),
+        }
+        common = self.options.provenance
+        return replace(common, options={**common.options, **{k: v for k, v in chosen.items() if v}})
+
+    def with_chosen_low_loss(self, spectrum: Spectrum) -> Spectrum:
+        if self.low_loss or self.ignores_low_loss:
+            return replace(spectrum, low_loss=self.companions.low_loss)
+        return spectrum
+
+    def _read(self, file: Path) -> Spectrum:
+        """With the specimen's choice of columns, if it has those: it may come from elsewhere."""
+        with naming(file):
+            try:
+                spectrum = files.read_one(file, replace(self.selection, dataset=None), self.options)
+            except InputError:
+                spectrum = files.read_one(file, Selection(), self.options)
+            return replace(files.loaded(spectrum), name=file.stem)
