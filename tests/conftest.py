@@ -28,7 +28,7 @@ def entries():
 
 @pytest.fixture(scope="session")
 def material_spectra(entries):
-    return spectra.material_spectra(spectra.checked(entries))
+    return spectra.material_spectra(spectra.checked(entries)).columns()
 
 
 @pytest.fixture(scope="session")

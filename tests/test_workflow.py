@@ -11,7 +11,7 @@ import time
 import numpy as np
 import pytest
 import yaml
-from test_materials_project import KEY, server  # noqa: F401
+from materials_project_server import KEY, server  # noqa: F401
 
 from cuvalence import storage
 from cuvalence.cli.main import main
@@ -103,7 +103,7 @@ def finished(study):
 def test_all_gives_metrics_figures_and_a_self_contained_report(finished):
     metrics = json.loads((finished / "results/metrics.json").read_text())
     assert metrics["corpus"]["materials"] == sum(metrics["corpus"]["by_state"].values())
-    assert set(metrics["corpus"]["by_state"]) == {"0", "1", "2", "mixed"}
+    assert set(metrics["corpus"]["by_state"]) == {"0", "1", "2", "3", "mixed"}
     assert metrics["forest"]["paper_split"]["r2"] > 0.3 < metrics["forest"]["material_split"]["r2"]
     figures = list(finished.glob("results/figures/*.pdf"))
     page = (finished / "results/report.html").read_text()

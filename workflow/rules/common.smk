@@ -1,4 +1,5 @@
 from cuvalence import storage
+from cuvalence.lab.corpus import program, structure_files
 from cuvalence.lab.corpus.shards import shards
 from cuvalence.lab.pipeline.fingerprint import fingerprint
 
@@ -22,10 +23,13 @@ def code(*scripts):
     return lambda wildcards: fingerprint(*(folder / script for script in scripts))
 
 
-def structure_files(wildcards):
-    from cuvalence.lab.corpus.structures import structure_files
+def structure_digests(wildcards):
+    """Structures are a parameter, as Snakemake would take `{x}` in an input's name for a wildcard."""
+    return structure_files.digests(config["structures"])
 
-    return structure_files(config["structures"])
+
+def feff_version(wildcards):
+    return program.version_if_found(config["feff"]["command"])
 
 
 def feff_batches(wildcards):

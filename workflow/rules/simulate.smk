@@ -4,6 +4,7 @@ rule materials_project:
         "results/stages/materials_project.h5",
     log:
         "logs/materials_project.log",
+    localrule: True  # a cluster's nodes may have no internet
     conda:
         ENVIRONMENT
     threads: 1
@@ -11,7 +12,10 @@ rule materials_project:
         mem_mb=4000,
         runtime=120,
     params:
-        settings=config["materials_project"],
+        settings={
+            key: config["materials_project"][key] for key in ("endpoint", "ids", "use_spectra")
+        },
+        code=code("materials_project.py"),
     script:
         "../scripts/materials_project.py"
 
@@ -20,7 +24,6 @@ checkpoint plan:
     """Read, label and select structures, and batch those that the corpus lacks."""
     input:
         shards=SHARDS,
-        structures=structure_files,
         downloads=DOWNLOADS,
         common=config["common_phases"],
     output:
@@ -34,7 +37,9 @@ checkpoint plan:
         mem_mb=2000,
         runtime=20,
     params:
+        structures=structure_digests,
         settings=PLANNING,
+        code=code("plan.py"),
     script:
         "../scripts/plan.py"
 
@@ -56,17 +61,39 @@ rule feff_batch:
         runtime=feff_minutes,
     params:
         compute_l2=config["feff"]["compute_l2"],
-        command=config["feff"]["command"],
+        command=lambda wildcards: config["feff"]["command"],
+        feff_version=feff_version,
+        code=code("feff_batch.py"),
     script:
         "../scripts/feff_batch.py"
 
 
-rule sites:
-    """Every site's L3 and L2, after the quality gate. Later inputs replace earlier ones."""
+rule labels:
+    """Merge the sources and label every material. A later source wins, unless it failed."""
     input:
-        downloads=DOWNLOADS,
         shards=SHARDS,
+        downloads=DOWNLOADS,
         batches=feff_batches,
+    output:
+        "results/stages/labels.h5",
+    log:
+        "logs/labels.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        code=code("labels.py"),
+    script:
+        "../scripts/labels.py"
+
+
+rule sites:
+    """Every site's L3 and L2, after the quality gate."""
+    input:
+        "results/stages/labels.h5",
     output:
         "results/stages/sites.h5",
     log:
@@ -77,6 +104,8 @@ rule sites:
     resources:
         mem_mb=2000,
         runtime=10,
+    params:
+        code=code("sites.py"),
     script:
         "../scripts/sites.py"
 
@@ -95,6 +124,8 @@ rule spectra:
     resources:
         mem_mb=2000,
         runtime=10,
+    params:
+        code=code("spectra.py"),
     script:
         "../scripts/spectra.py"
 
@@ -108,5 +139,6 @@ rule shard:
         ENVIRONMENT
     params:
         corpus=config["corpus"],
+        code=code("shard.py"),
     script:
         "../scripts/shard.py"

@@ -51,7 +51,7 @@ properties:
       quotas:
         type: [object, 'null']
         propertyNames:
-          enum: ['0', '1', '2', mixed, 0, 1, 2]
+          enum: ['0', '1', '2', '3', mixed, 0, 1, 2, 3]
         additionalProperties: {type: integer, minimum: 0}
       max_sites: {$ref: '#/$defs/count'}
     required: [preset, compute_l2, command, batch_size, quotas, max_sites]

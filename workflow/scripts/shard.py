@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from cuvalence.lab.corpus import shards
+from cuvalence.lab.corpus.sources import add_batches_to_corpus
 from cuvalence.lab.pipeline.logs import log_to
 
 log_to(snakemake.log[0])
-batches = sorted(Path("results/feff").glob("batch-*.h5"), key=lambda path: path.stat().st_mtime)
-print(shards.append_shard(snakemake.params.corpus, shards.read_entries(batches)) or "nothing new")
+plan, batches = Path("results/stages/plan.h5"), Path("results/feff")
+print(add_batches_to_corpus(snakemake.params.corpus, plan, batches) or "nothing new")

@@ -1,5 +1,6 @@
-from cuvalence.lab.corpus import shards, spectra
+from cuvalence.lab.corpus.shards import read_file, write_entries
+from cuvalence.lab.corpus.spectra import checked
 from cuvalence.lab.pipeline.logs import log_to
 
 log_to(snakemake.log[0])
-shards.write_entries(snakemake.output[0], spectra.checked(shards.read_entries(snakemake.input)), {})
+write_entries(snakemake.output[0], checked(read_file(snakemake.input[0])))

@@ -1,7 +1,6 @@
-from cuvalence import storage
-from cuvalence.lab.corpus import shards, spectra
+from cuvalence.lab.corpus.shards import read_file
+from cuvalence.lab.corpus.spectra import material_spectra
 from cuvalence.lab.pipeline.logs import log_to
 
 log_to(snakemake.log[0])
-table = spectra.material_spectra(shards.read_entries(snakemake.input))
-storage.write(snakemake.output[0], "spectra", table, {}, spectra.UNITS)
+material_spectra(read_file(snakemake.input[0])).save(snakemake.output[0])

@@ -1,7 +1,9 @@
 """FEFF input decks for one Cu site, written by Lightshow."""
 
 import re
+import tempfile
 import warnings
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -10,11 +12,27 @@ import numpy as np
 from pymatgen.core import Element, Structure
 
 from cuvalence.core.errors import InputError
-from cuvalence.lab.corpus.presets import Preset
+from cuvalence.lab.corpus.presets import Mixing, Preset
 
 SHELL_GAP = 0.01  # angstrom beyond the last shell, so that rounding cannot split it
 MARGIN = 1.0  # angstrom of atoms beyond the clusters, which shape the potentials at their rim
 SEARCH_RADIUS = 12.0
+
+
+@dataclass(frozen=True)
+class Deck:
+    edge: str
+    cards: dict[str, str]
+    files: dict[str, str]  # the text of each input file, by name
+
+    def instructions(self) -> list[str]:
+        """The lines that decide the result: all but titles and comments."""
+        lines = (line for text in self.files.values() for line in text.splitlines())
+        return [line for line in lines if not line.lstrip().startswith(("*", "TITLE"))]
+
+    def write(self, folder: Path) -> None:
+        for name, text in self.files.items():
+            (folder / name).write_text(text)
 
 
 @cache
@@ -39,57 +57,65 @@ def copper_sites(structure: Structure) -> dict[int, int]:
     return {int(index): count for index, symbol, count in rows if symbol == "Cu"}
 
 
-def site_cards(structure: Structure, index: int, preset: Preset, retry: bool) -> dict[str, str]:
-    _, neighbours, _, distances = structure.get_neighbor_list(SEARCH_RADIUS, [structure[index]])
-    order = np.argsort(distances)[np.sum(distances < 0.1) :]
-    distances, elements = distances[order], np.array(structure.atomic_numbers)[neighbours[order]]
-    shell_sizes = (
-        np.flatnonzero(np.diff(distances, append=np.inf) > 2 * SHELL_GAP) + 2
-    )  # with the absorber
-
-    def radius(atoms: int, at_least: int = 0) -> float:
-        sizes = shell_sizes[shell_sizes >= at_least]
-        return round(float(distances[sizes[np.argmin(np.abs(sizes - atoms))] - 2]) + SHELL_GAP, 2)
-
-    scf, shared = preset.scf_radius or radius(preset.scf_atoms), False
-    if preset.shared_scf_atoms:
-        usual, largest = preset.shared_scf_atoms
-        with_every_element = np.unique(elements, return_index=True)[1].max() + 2
-        if shared := bool(with_every_element <= largest):
-            scf = radius(usual, with_every_element)
-    fms = max(scf, preset.fms_radius or radius(preset.fms_atoms))
+def site_deck(structure: Structure, index: int, edge: str, preset: Preset, mixing: Mixing) -> Deck:
+    scf_radius, is_shared, fms_radius = _clusters(structure, index, preset)
     cards = {
         "CONTROL": "1 1 1 1 1 1",
         "COREHOLE": "NONE",
         "S02": "0",
         "EXCHANGE": "0 0.0 0.0 2",
-        "SCF": f"{scf} {shared:d} {preset.gentle_scf if retry else preset.scf}",
-        "FMS": f"{fms} 0",
+        "SCF": f"{scf_radius} {is_shared:d} {' '.join(map(str, mixing))}",
+        "FMS": f"{fms_radius} 0",
         "XANES": preset.xanes,
         "RPATH": "-1",
     }
-    return cards | ({"TOLSCF": preset.tolerances} if preset.tolerances else {})
-
-
-def write_deck(
-    folder: Path, structure: Structure, index: int, edge: str, cards: dict[str, str], preset: Preset
-) -> Path:
-    """Write the deck into a new subfolder, which is returned."""
-    scf, fms = (float(cards[name].split()[0]) for name in ("SCF", "FMS"))
-    with warnings.catch_warnings(action="ignore"):  # pymatgen does not know TOLSCF
-        parameters = lightshow().FEFFParameters(cards=dict(cards), edge=edge, radius=fms + MARGIN)
-        (site_folder,) = parameters.write(folder, structure_uc=structure, sites=[index])["paths"]
-    deck_path = Path(site_folder, "feff.inp")
-    deck = _with_potentials(deck_path.read_text(), structure, preset)
-    deck_path.write_text(deck)
+    if preset.tolerances:
+        cards["TOLSCF"] = preset.tolerances
+    text = _lightshow_deck(structure, index, edge, cards, fms_radius + MARGIN)
+    files = {"feff.inp": _with_potentials(text, structure, preset)}
     if preset.separate_scf:
         # FEFF sizes its SCF arrays by the FMS radius, so the SCF is quicker with a small one.
-        deck_path.with_name("scf.inp").write_text(re.sub(r"(?m)^FMS .*$", f"FMS {scf} 0", deck))
-    return deck_path.parent
+        files["scf.inp"] = re.sub(r"(?m)^FMS .*$", f"FMS {scf_radius} 0", files["feff.inp"])
+    return Deck(edge, cards, files)
+
+
+def _clusters(structure: Structure, index: int, preset: Preset) -> tuple[float, bool, float]:
+    """The SCF radius, whether all potentials share that cluster, and the FMS radius."""
+    _, atoms, _, distances = structure.get_neighbor_list(
+        SEARCH_RADIUS, [structure[index]], exclude_self=False
+    )
+    order = np.argsort(distances)  # the absorber comes first
+    distances, elements = distances[order], np.array(structure.atomic_numbers)[atoms[order]]
+    ends_a_shell = np.diff(distances, append=np.inf) > 2 * SHELL_GAP
+    cluster_sizes = np.flatnonzero(ends_a_shell) + 1
+
+    def radius(wanted: int, at_least: int = 2) -> float:
+        sizes = cluster_sizes[cluster_sizes >= at_least]
+        size = sizes[np.argmin(np.abs(sizes - wanted))]
+        return round(float(distances[size - 1]) + SHELL_GAP, 2)
+
+    scf_radius, is_shared = preset.scf_radius or radius(preset.scf_atoms), False
+    if preset.shared_scf_atoms:
+        usual, largest = preset.shared_scf_atoms
+        first_of_each_element = np.unique(elements[1:], return_index=True)[1] + 1
+        size_with_every_element = first_of_each_element.max() + 1
+        if is_shared := bool(size_with_every_element <= largest):
+            scf_radius = radius(usual, size_with_every_element)
+    return scf_radius, is_shared, max(scf_radius, preset.fms_radius or radius(preset.fms_atoms))
+
+
+def _lightshow_deck(
+    structure: Structure, index: int, edge: str, cards: dict[str, str], radius: float
+) -> str:
+    parameters = lightshow().FEFFParameters(cards=dict(cards), edge=edge, radius=radius)
+    # pymatgen warns that it does not know TOLSCF.
+    with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
+        (folder,) = parameters.write(scratch, structure_uc=structure, sites=[index])["paths"]
+        return Path(folder, "feff.inp").read_text()
 
 
 def _with_potentials(deck: str, structure: Structure, preset: Preset) -> str:
-    """Set lmax, and the cell's composition where pymatgen writes the cluster's."""
+    """Rewrite the POTENTIALS rows with lmax, and with the cell's composition, not the cluster's."""
 
     def rewrite(row: re.Match[str]) -> str:
         potential, element = int(row[1]), Element.from_Z(int(row[2]))

@@ -7,14 +7,14 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 from scipy.signal import fftconvolve
 
-from cuvalence.lab.corpus.shards import OK, Site
+from cuvalence.lab.corpus.entries import OK, Site
 
 STEP = 0.1  # eV
 ABOVE_FERMI = np.round(np.arange(-10, 45.05, STEP), 1)
 SPIN_ORBIT_SPLIT = 19.968  # eV, between FEFF's L2 and L3 Fermi levels
 L2_EXTRA_WIDTH = 0.566  # eV FWHM: the L2 hole is shorter lived
 L2_CROSS_SECTION = 0.485  # relative to L3
-# FEFF's L2 over the moved and broadened L3 of Cu metal, by eV above the Fermi level.
+# Pairs of (eV above the Fermi level, ratio): FEFF's L2 for Cu metal divided by its broadened L3.
 L2_SHAPE = ((-2.0, 0.95), (0.3, 0.885), (3.0, 0.935), (7.0, 0.96), (15.0, 0.98), (25.0, 0.997))
 
 
@@ -52,8 +52,8 @@ def with_l2(site: Site) -> Site:
     )
 
 
-def carried_down(energy: np.ndarray, site: Site) -> np.ndarray:
-    """L2 on `energy`, brought to zero at the start of L3 by a tenth-power curve."""
+def l2_with_baseline(energy: np.ndarray, site: Site) -> np.ndarray:
+    """L2 on `energy`, continued down by a tenth-power curve to zero where L3 starts."""
     start, first = float(site.l3_energy[0]), float(site.l2_energy[0])
     tail = np.clip((energy - start) / (first - start), 0, 1) ** 10
     return resample(site.l2_energy, site.l2_mu, energy) * tail
@@ -71,6 +71,6 @@ def average_sites(sites: Sequence[Site]) -> tuple[np.ndarray, np.ndarray]:
     weights = [site.multiplicity for site in sites]
     energy = ABOVE_FERMI + mean_fermi_level(sites)
     l3 = np.average([resample(s.l3_energy, s.l3_mu, energy) for s in sites], 0, weights)
-    l2 = np.average([carried_down(energy, site) for site in sites], 0, weights)
+    l2 = np.average([l2_with_baseline(energy, site) for site in sites], 0, weights)
     missing = energy < max(site.l3_energy[0] for site in sites)
     return np.where(missing, np.nan, l3), np.where(missing, np.nan, l2)

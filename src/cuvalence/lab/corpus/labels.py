@@ -1,17 +1,26 @@
-"""The oxidation state of Cu in a structure: the Materials Project's rule, and a vetted one."""
+"""The oxidation state of Cu in a material: the Materials Project's rule, and a vetted one.
 
-from collections.abc import Callable
+The vetted rules need only the formula and each site's neighbours, which shards store. Editing
+them therefore relabels the whole corpus at the next run, with no structures and no FEFF.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from pymatgen.core import Composition, Element, Structure
 
-HALOGENS = {"F", "Cl", "Br", "I"}
-CHALCOGENS = {"S", "Se", "Te"}
-HARD_ANIONS = {"O", "N"} | HALOGENS
-HIGHEST_STATE = 2.4  # hole-doped cuprates; beyond lies Cu(III), which is out of scope
+from cuvalence.lab.corpus import bonding
+from cuvalence.lab.corpus.bonding import CHALCOGENS, HALOGENS
+from cuvalence.lab.corpus.entries import Entry, Neighbours
+
+SALT_ANIONS = {"O", "N"} | HALOGENS
+CUPROUS_LIGANDS = CHALCOGENS | {"I", "P", "As", "C"}  # these reduce Cu(II)
+HIGHEST_STATE = 3.0
+HIGHEST_USUAL_STATE = 2.4  # a higher one is taken only if nothing else balances the charge
 
 # Valences that elements take in salts, where pymatgen's common ones are too few or too many.
 SALT_VALENCES: dict[str, tuple[int, ...]] = {
@@ -22,13 +31,13 @@ SALT_VALENCES: dict[str, tuple[int, ...]] = {
     "Ni": (2,), "Mo": (6,), "W": (6,), "Re": (7,), "Ru": (4, 5), "Rh": (3,), "Ir": (4, 5),
     "Pd": (2,), "Pt": (2, 4), "Hg": (1, 2), "Ce": (3, 4), "Eu": (2, 3), "U": (6,),
 }  # fmt: skip
-# Bond-valence radii of Cu(II) in angstrom (Brown and Altermatt 1985). With them, the sum is
-# near 2 for Cu(II) and near 1.2 for Cu(I).
-BOND_RADII = {"O": 1.679, "F": 1.594}
+# In a cuprate these have one valence, and doping changes the charge of Cu instead.
+CUPRATE_VALENCES = {"Hg": 2, "Tl": 3, "Ce": 4, "Eu": 3}
+
+# With Cu(II)'s parameters, bond valences sum to about 1.2 for Cu(I), 1.9 for Cu(II) and 2.5 for
+# Cu(III). These limits lie between.
 CUPRIC_BOND_SUM = 1.55
-LONGEST_BOND = 2.75
-LONGEST_CARBON_BOND = 2.2  # a carbonate's C is a second neighbour at 2.7
-CUPROUS_LIGANDS = CHALCOGENS | {"I", "P", "As", "C"}  # these reduce Cu(II)
+OXIDISED_BOND_SUM = 2.1
 
 
 class Label(NamedTuple):
@@ -36,8 +45,31 @@ class Label(NamedTuple):
     rule: str
 
 
+def labelled(entry: Entry) -> Entry:
+    """The entry with its label and bonding assigned by the rules as they stand."""
+    composition, neighbours = Composition(entry.material.formula), entry.neighbours
+    if neighbours:
+        label = vetted_label(composition, lambda: neighbours)
+        ligands = bonding.ligand_atoms(neighbours)
+        is_cuprate = bonding.has_corner_sharing_squares(neighbours)
+    else:
+        label = _formula_label(composition, entry.material.label)
+        ligands = _likely_ligands(composition, label.state)
+        is_cuprate = bonding.has_cuprate_elements(composition) and label.state > 1.5
+    material = replace(
+        entry.material,
+        family=family(composition),
+        label=label.state,
+        label_rule=label.rule,
+        ligands=",".join(sorted(set(ligands))),
+        bonding=bonding.bonding_type(ligands),
+        ligand_holes=has_ligand_holes(composition),
+        is_cuprate=is_cuprate,
+    )
+    return replace(entry, material=material)
+
+
 def family(composition: Composition) -> str:
-    symbols = {element.symbol for element in composition}
     for name, members in (
         ("oxide", {"O"}),
         ("halide", HALOGENS),
@@ -45,7 +77,7 @@ def family(composition: Composition) -> str:
         ("pnictide", {"N", "P", "As", "Sb"}),
         ("other", {"H", "C", "He", "Ne", "Ar", "Kr", "Xe"}),
     ):
-        if symbols & members:
+        if _symbols(composition) & members:
             return name
     return "intermetallic"
 
@@ -62,24 +94,31 @@ def mp_label(structure: Structure) -> float:
     return np.nan
 
 
-def vetted_label(composition: Composition, structure: Callable[[], Structure]) -> Label:
-    """Label from chemistry. The structure is built only where the formula leaves a doubt."""
-    symbols = {element.symbol for element in composition}
-    kind = family(composition)
-    if kind == "intermetallic":
-        return Label(0.0, "metal or alloy")
-    if symbols & HARD_ANIONS:
-        return _salt_label(composition, structure)
-    if kind == "chalcogenide" or symbols & {"P", "As"}:
-        return Label(1.0, "chalcogenide or pnictide")
-    return Label(np.nan, "antimonide, carbide or hydride: neither alloy nor salt")
+def vetted_label(composition: Composition, neighbours: Callable[[], Sequence[Neighbours]]) -> Label:
+    """Label from chemistry. `neighbours` is called only where the formula leaves a doubt."""
+    if not _symbols(composition) & SALT_ANIONS:
+        label = _label_by_family(composition)
+        if label.state == 1 and bonding.bonding_type(bonding.ligand_atoms(neighbours())) == "metal":
+            return Label(np.nan, "metal-rich compound in which Cu touches no anion")
+        return label
+    if not balanced_states(composition):
+        return Label(np.nan, "no neutral formula with Cu between +1 and +3")
+    sites = neighbours()
+    fixed = CUPRATE_VALENCES if bonding.has_corner_sharing_squares(sites) else {}
+    likeliest = _likeliest(balanced_states(composition, fixed))
+    states = _allowed_by_bonds(likeliest, sites)
+    if len(states) == 1:
+        return Label(states.pop(), "charge balance and bonds")
+    cause = "charge balance is ambiguous" if states else "bonds contradict the formula"
+    return Label(np.nan, cause)
 
 
-def balanced_states(composition: Composition) -> set[float]:
+def balanced_states(composition: Composition, fixed: Mapping[str, int] | None = None) -> set[float]:
     """Cu states that make the formula neutral when each other element has one valence."""
-    others = [element.symbol for element in composition if element.symbol != "Cu"]
-    amounts = [composition[element] for element in others]
-    charges = (np.dot(valences, amounts) for valences in product(*map(_valences, others)))
+    others = sorted(_symbols(composition) - {"Cu"})
+    amounts = [composition[symbol] for symbol in others]
+    choices = [(fixed[s],) if fixed and s in fixed else _valences(s) for s in others]
+    charges = (np.dot(valences, amounts) for valences in product(*choices))
     states = {round(float(-charge / composition["Cu"]), 3) for charge in charges}
     return {state for state in states if 1 <= state <= HIGHEST_STATE}
 
@@ -95,34 +134,59 @@ def has_ligand_holes(composition: Composition) -> bool:
     return charge < 0 or any(symbol in composition for symbol in ("Fe", "Co"))
 
 
+def _symbols(composition: Composition) -> set[str]:
+    return {element.symbol for element in composition}
+
+
 def _valences(symbol: str) -> tuple[int, ...]:
     return SALT_VALENCES.get(symbol) or tuple(Element(symbol).common_oxidation_states) or (0,)
 
 
-def _salt_label(composition: Composition, build: Callable[[], Structure]) -> Label:
-    states = balanced_states(composition)
-    states = {state for state in states if state.is_integer()} or states
-    if not states:
-        return Label(np.nan, "no neutral formula with Cu(I) or Cu(II)")
-    ligands, lengths = _copper_bonds(build())
-    bonded = set(ligands[lengths < np.where(ligands == "C", LONGEST_CARBON_BOND, LONGEST_BOND)])
-    if bonded & CUPROUS_LIGANDS:
-        states &= {1.0}
-    elif bonded & HARD_ANIONS <= set(BOND_RADII):
-        radii = np.array([BOND_RADII.get(symbol, -np.inf) for symbol in ligands])
-        bond_sum = np.exp((radii - lengths) / 0.37).sum() / composition["Cu"]
-        states.discard(1.0 if bond_sum > CUPRIC_BOND_SUM else 2.0)
-    else:
-        states &= {1.0, 2.0}
+def _label_by_family(composition: Composition) -> Label:
+    kind = family(composition)
+    if kind == "intermetallic":
+        return Label(0.0, "metal or alloy")
+    if kind == "chalcogenide" or _symbols(composition) & {"P", "As"}:
+        return Label(1.0, "chalcogenide or pnictide")
+    return Label(np.nan, "antimonide, carbide or hydride: neither alloy nor salt")
+
+
+def _likeliest(states: set[float]) -> set[float]:
+    """Usual states before high ones, and whole numbers before mixed valence."""
+    usual = {state for state in states if state <= HIGHEST_USUAL_STATE} or states
+    return {state for state in usual if state.is_integer()} or usual
+
+
+def _allowed_by_bonds(states: set[float], sites: Sequence[Neighbours]) -> set[float]:
+    ligands = set(bonding.ligand_atoms(sites))
+    if ligands & CUPROUS_LIGANDS:
+        return states & {1.0}
+    if not ligands & SALT_ANIONS <= set(bonding.BOND_RADII):
+        return states & {1.0, 2.0}
+    bond_sum = bonding.bond_valence_sum(sites)
+    # Long bonds beside a high formal state usually mean H atoms missing from the structure.
+    highest = HIGHEST_STATE if bond_sum > OXIDISED_BOND_SUM else HIGHEST_USUAL_STATE
+    excluded = 1.0 if bond_sum > CUPRIC_BOND_SUM else 2.0
+    return {state for state in states if state <= highest and state != excluded}
+
+
+def _formula_label(composition: Composition, stored: float) -> Label:
+    """For an entry without neighbours. The label stored with it settles what the formula cannot."""
+    if not _symbols(composition) & SALT_ANIONS:
+        return _label_by_family(composition)
+    states = _likeliest(balanced_states(composition))
+    if stored in states:
+        return Label(stored, "charge balance and the stored label")
     if len(states) == 1:
-        return Label(states.pop(), "charge balance and bonds")
-    return Label(
-        np.nan, "charge balance is ambiguous" if states else "bonds contradict the formula"
-    )
+        return Label(states.pop(), "charge balance")
+    return Label(np.nan, "the formula does not decide, and no neighbours are stored")
 
 
-def _copper_bonds(structure: Structure) -> tuple[np.ndarray, np.ndarray]:
-    """The element and distance of every neighbour of every Cu atom."""
-    copper = [structure[i] for i in structure.indices_from_symbol("Cu")]
-    _, neighbours, _, distances = structure.get_neighbor_list(3.0, copper, exclude_self=False)
-    return np.array([site.specie.symbol for site in structure])[neighbours], distances
+def _likely_ligands(composition: Composition, state: float) -> list[str]:
+    """For an entry without neighbours. Cu takes S, Se or Te before O wherever they are anions."""
+    symbols = _symbols(composition)
+    as_anions = balanced_states(composition, dict.fromkeys(CHALCOGENS, -2))
+    if state in as_anions and symbols & CHALCOGENS:
+        return sorted(symbols & CHALCOGENS)
+    preferences = ({"O"}, HALOGENS, bonding.COVALENT_LIGANDS, symbols)
+    return sorted(next(symbols & group for group in preferences if symbols & group))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cuvalence.lab.corpus.shards import OK, Site
+from cuvalence.lab.corpus.entries import OK, Entry, Site
 
 NEEDED_RANGE = (-2.0, 38.0)  # eV from the Fermi level
 CONTINUUM = (25.0, 38.0)  # eV from the Fermi level
@@ -18,6 +18,12 @@ FERMI_LEVEL = (925.0, 945.0)  # eV
 def gated(site: Site) -> Site:
     """The site, with a reason as its status if it fails."""
     return replace(site, status=_objection(site) or OK) if site.status == OK else site
+
+
+def usable_share(entry: Entry) -> float:
+    """The share of a material's Cu atoms whose spectra pass the gate."""
+    passes = [gated(site).status == OK for site in entry.sites]
+    return float(np.average(passes, weights=[site.multiplicity for site in entry.sites]))
 
 
 def _objection(site: Site) -> str | None:

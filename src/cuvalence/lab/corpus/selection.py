@@ -6,8 +6,8 @@ from itertools import chain, islice, zip_longest
 from typing import TypeVar
 
 from cuvalence.lab.corpus import labels
+from cuvalence.lab.corpus.entries import state_class
 from cuvalence.lab.corpus.presets import F_BLOCK
-from cuvalence.lab.corpus.shards import state_class
 from cuvalence.lab.corpus.structures import Candidate
 
 Item = TypeVar("Item")
@@ -35,7 +35,7 @@ def _ranked(candidates: Sequence[Candidate], max_sites: int) -> Iterator[Candida
     families: dict[str, list[tuple[tuple[int, ...], Candidate]]] = defaultdict(list)
     formulas = set()
     for candidate in candidates:
-        if (sites := candidate.count_copper_sites()) <= max_sites:
+        if (sites := len(candidate.copper_sites())) <= max_sites:
             composition = candidate.composition
             is_repeat = composition.reduced_formula in formulas
             formulas.add(composition.reduced_formula)

@@ -1,128 +1,68 @@
-"""Materials with their site spectra, and the HDF5 shards that hold them."""
+"""HDF5 files of entries, and the folder of them that makes a corpus."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, TypeVar
-
-import numpy as np
+from typing import Any
 
 from cuvalence import storage
+from cuvalence.lab.corpus import quality
+from cuvalence.lab.corpus.entries import Entry, Material, Neighbours, Site, from_columns, to_columns
 from cuvalence.storage import Arrays, PathLike
 
-OK = "ok"
 UNITS = {
-    "l3_energy": "eV",
-    "l2_energy": "eV",
-    "fermi": "eV",
-    "lattice": "angstrom",
-    "l3_mu": "edge step",
-    "l2_mu": "edge step",
-    "l3_norm": "angstrom^2",
-    "l2_norm": "angstrom^2",
+    **dict.fromkeys(("l3_energy", "l2_energy", "fermi"), "eV"),
+    **dict.fromkeys(("l3_mu", "l2_mu"), "edge step"),
+    **dict.fromkeys(("l3_norm", "l2_norm"), "angstrom^2"),
+    **dict.fromkeys(("lattice", "distances"), "angstrom"),
+    "bridge_angles": "degree",
     "d_count": "electrons",
     "cpu_seconds": "s",
 }
 CREDIT = "Structures: Materials Project (CC BY 4.0) unless `source` says otherwise. Spectra: FEFF."
 
 
-def _no_curve() -> np.ndarray:
-    return np.empty(0, np.float32)
-
-
-@dataclass(frozen=True)
-class Material:
-    material_id: str
-    formula: str
-    elements: str  # comma-separated
-    family: str
-    source: str
-    known: bool  # observed or predicted stable
-    mp_label: float  # NaN where the Materials Project's rule finds no state
-    label: float  # NaN where no rule is trusted
-    label_rule: str
-    preset: str
-
-
-@dataclass(frozen=True)
-class Site:
-    material_id: str
-    index: int
-    multiplicity: int
-    status: str  # OK, or why there is no usable spectrum
-    settings: str  # JSON: the preset and the cards that were run
-    fermi: float = np.nan  # the L3 energy at which k = 0
-    d_count: float = np.nan
-    cpu_seconds: float = 0.0
-    l3_norm: float = np.nan
-    l2_norm: float = np.nan
-    l3_energy: np.ndarray = field(default_factory=_no_curve)
-    l3_mu: np.ndarray = field(default_factory=_no_curve)
-    l2_energy: np.ndarray = field(default_factory=_no_curve)  # empty if FEFF did not run L2
-    l2_mu: np.ndarray = field(default_factory=_no_curve)
-
-
-@dataclass(frozen=True)
-class Entry:
-    material: Material
-    sites: list[Site]
-
-
-Record = TypeVar("Record", Material, Site)
-STATE_CLASSES = ("0", "1", "2", "mixed")
-
-
-def state_class(label: float) -> str:
-    return str(int(label)) if float(label).is_integer() else "mixed"
-
-
-def to_columns(kind: type[Record], records: Sequence[Record]) -> Arrays:
-    """One array per field; curves become rows padded with NaN."""
-    columns: Arrays = {}
-    for column in fields(kind):
-        values = [getattr(record, column.name) for record in records]
-        if column.type is np.ndarray:
-            rows = np.full((len(values), max(map(len, values), default=0)), np.nan, np.float32)
-            for row, curve in zip(rows, values, strict=True):
-                row[: len(curve)] = curve
-            columns[column.name] = rows
-        else:
-            columns[column.name] = np.array(values, dtype=column.type)
-    return columns
-
-
-def from_columns(kind: type[Record], columns: Arrays) -> list[Record]:
-    values: list[list[Any]] = [
-        [row[~np.isnan(row)] for row in column] if column.ndim == 2 else column.tolist()
-        for column in (columns[f.name] for f in fields(kind))
-    ]
-    return [kind(*record) for record in zip(*values, strict=True)]
-
-
 def write_entries(
     path: PathLike,
     entries: Sequence[Entry],
-    settings: Mapping[str, Any],
+    settings: Mapping[str, Any] | None = None,
     extra: Arrays | None = None,
 ) -> None:
     materials = to_columns(Material, [entry.material for entry in entries])
     sites = to_columns(Site, [site for entry in entries for site in entry.sites])
-    arrays = (
-        storage.grouped("materials", materials) | storage.grouped("sites", sites) | (extra or {})
-    )
-    storage.write(path, "sites", arrays, {**settings, "credit": CREDIT}, UNITS)
+    neighbours = to_columns(Neighbours, [row for entry in entries for row in entry.neighbours])
+    arrays = {
+        **storage.grouped("materials", materials),
+        **storage.grouped("sites", sites),
+        **storage.grouped("neighbours", neighbours),
+        **(extra or {}),
+    }
+    storage.write(path, "sites", arrays, {**(settings or {}), "credit": CREDIT}, UNITS)
+
+
+def read_file(path: PathLike) -> list[Entry]:
+    stored = storage.read(path, "sites")
+    materials = from_columns(Material, stored.group("materials"))
+    entries = {material.material_id: Entry(material, []) for material in materials}
+    for site in from_columns(Site, stored.group("sites")):
+        entries[site.material_id].sites.append(site)
+    for row in from_columns(Neighbours, stored.group("neighbours")):
+        entries[row.material_id].neighbours.append(row)
+    return list(entries.values())
 
 
 def read_entries(paths: Iterable[PathLike]) -> list[Entry]:
-    """Entries of all files, sorted by id; a later file replaces an earlier one's material."""
-    entries: dict[str, Entry] = {}
-    for path in paths:
-        stored = storage.read(path, "sites")
-        for material in from_columns(Material, stored.group("materials")):
-            entries[material.material_id] = Entry(material, [])
-        for site in from_columns(Site, stored.group("sites")):
-            entries[site.material_id].sites.append(site)
-    return [entries[material_id] for material_id in sorted(entries)]
+    """The entries of all files, merged."""
+    return merged(entry for path in paths for entry in read_file(path))
+
+
+def merged(entries: Iterable[Entry]) -> list[Entry]:
+    """One entry for each id, sorted. A later one wins, unless more of its Cu has no spectrum."""
+    kept: dict[str, Entry] = {}
+    for entry in entries:
+        name = entry.material.material_id
+        if name not in kept or _is_no_worse(entry, kept[name]):
+            kept[name] = entry
+    return [kept[name] for name in sorted(kept)]
 
 
 def shards(folder: PathLike | None) -> list[Path]:
@@ -130,13 +70,28 @@ def shards(folder: PathLike | None) -> list[Path]:
 
 
 def append_shard(folder: PathLike, entries: Sequence[Entry]) -> Path | None:
-    """Add the entries that the folder lacks as a new shard; existing shards never change."""
+    """Write the entries that add to the corpus as a new shard. Existing shards never change."""
     existing = shards(folder)
-    held = {(e.material.material_id, e.material.preset) for e in read_entries(existing)}
-    new = [e for e in entries if (e.material.material_id, e.material.preset) not in held]
+    held = {entry.material.material_id: entry for entry in read_entries(existing)}
+    new = [entry for entry in entries if _adds_to(held.get(entry.material.material_id), entry)]
     if not new:
         return None
     number = int(existing[-1].stem.removeprefix("shard-")) + 1 if existing else 1
     path = Path(folder, f"shard-{number:04}.h5")
-    write_entries(path, new, {})
+    write_entries(path, new)
     return path
+
+
+def _adds_to(held: Entry | None, entry: Entry) -> bool:
+    if not any(site.is_repeatable for site in entry.sites):
+        return False
+    return held is None or (_outcome(entry) != _outcome(held) and _is_no_worse(entry, held))
+
+
+def _outcome(entry: Entry) -> tuple[str, str, list[str]]:
+    material = entry.material
+    return material.structure_hash, material.preset, [site.status for site in entry.sites]
+
+
+def _is_no_worse(entry: Entry, than: Entry) -> bool:
+    return quality.usable_share(entry) >= quality.usable_share(than)

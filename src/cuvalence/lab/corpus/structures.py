@@ -1,8 +1,11 @@
 """Crystal structures from CIF, POSCAR and JSON lines files."""
 
 import gzip
+import hashlib
 import json
+import re
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +16,8 @@ import spglib
 from pymatgen.core import Composition, Structure
 
 from cuvalence.core.errors import InputError
+from cuvalence.lab.corpus.entries import USER
+from cuvalence.lab.corpus.structure_files import structure_files
 from cuvalence.storage import Arrays, PathLike
 
 MAX_ATOMS = 2000
@@ -38,8 +43,17 @@ class Candidate:
     def structure(self) -> Structure:
         return Structure(self.lattice, self.species, self.frac_coords)
 
-    def count_copper_sites(self) -> int:
-        """Inequivalent ones; a quick count that needs no Lightshow."""
+    def structure_hash(self) -> str:
+        """Changes with the atoms or the cell, but not with the name."""
+        geometry = np.round([*self.lattice, *self.frac_coords], 5) + 0.0  # turns -0.0 into 0.0
+        text = json.dumps([self.species, geometry.tolist()])
+        return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+    def copper_sites(self) -> dict[int, int]:
+        """The multiplicity of each inequivalent Cu site of this cell, by index.
+
+        For planning, which must be quick and work without Lightshow.
+        """
         symbols, kinds = np.unique(self.species, return_inverse=True)
         cell: Any = self.lattice, self.frac_coords, kinds.tolist()
         try:
@@ -48,7 +62,7 @@ class Candidate:
         except spglib.SpglibError:
             symmetry = None
         orbits = symmetry.equivalent_atoms if symmetry else np.arange(len(kinds))
-        return len(set(orbits[symbols[kinds] == "Cu"]))
+        return dict(Counter(orbits[symbols[kinds] == "Cu"].tolist()))
 
     def primitive(self) -> Structure:
         """The symmetrised primitive cell, which has the fewest inequivalent sites."""
@@ -68,9 +82,9 @@ def to_arrays(candidates: Sequence[Candidate]) -> Arrays:
     }
 
 
-def from_arrays(arrays: Arrays, rows: Iterable[int] | None = None) -> list[Candidate]:
+def from_arrays(arrays: Arrays) -> list[Candidate]:
     candidates = []
-    for row in range(len(arrays["material_id"])) if rows is None else rows:
+    for row in range(len(arrays["material_id"])):
         atoms = slice(*arrays["first_atom"][row : row + 2])
         source, known, mp_label = json.loads(arrays["origin"][row])
         geometry = arrays["lattice"][row], arrays["species"][atoms], arrays["frac_coords"][atoms]
@@ -86,15 +100,6 @@ def from_structure(structure: Structure, material_id: str, source: str, known: b
     species = [site.specie.symbol for site in structure]
     cell, positions = structure.lattice.matrix.tolist(), structure.frac_coords.tolist()
     return _checked(Candidate(material_id, source, known, cell, species, positions))
-
-
-def structure_files(paths: Iterable[PathLike]) -> list[Path]:
-    """The given files, with each folder replaced by the files in it."""
-    found: list[Path] = []
-    for path in map(Path, paths):
-        inside = (p for p in path.rglob("*") if p.is_file() and not p.name.startswith("."))
-        found += sorted(inside) if path.is_dir() else [path]
-    return found
 
 
 def read_structures(paths: Iterable[PathLike]) -> tuple[list[Candidate], dict[str, str]]:
@@ -132,12 +137,12 @@ def _from_file(path: Path) -> Candidate:
     with warnings.catch_warnings(action="ignore"):
         structure = Structure.from_str(text, "cif" if path.suffix.lower() == ".cif" else "poscar")
     name = f"{path.parent.name}-{path.name}" if path.name in {"POSCAR", "CONTCAR"} else path.name
-    return from_structure(structure, name.removesuffix(".cif"), "user", known=True)
+    return from_structure(structure, re.sub(r"(?i)\.cif$", "", name), USER, known=True)
 
 
 def _from_json(record: dict[str, Any], name: str) -> Candidate:
     material_id = str(record.get("material_id", Path(name).name))
-    source = "Materials Project" if material_id.startswith(("mp-", "mvc-")) else "user"
+    source = "Materials Project" if material_id.startswith(("mp-", "mvc-")) else USER
     known = bool(record.get("experimentally_observed")) or record.get("energy_above_hull") == 0
     if "species" not in record:
         structure = Structure.from_dict(record.get("structure", record))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cuvalence.lab.corpus.shards import OK, STATE_CLASSES, state_class
+from cuvalence.lab.corpus.entries import OK, STATE_CLASSES, state_class
 from cuvalence.storage import Arrays
 
 WHITE_LINE = (-1.0, 3.0)  # eV from the Fermi level

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cuvalence.core.states import STANDARDS
-from cuvalence.lab.corpus.shards import STATE_CLASSES
+from cuvalence.lab.corpus.entries import STATE_CLASSES
 from cuvalence.lab.paper.alignment import l3_peaks
 from cuvalence.lab.paper.mixtures import standards
 from cuvalence.lab.paper.regression import rmse

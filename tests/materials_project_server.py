@@ -1,4 +1,4 @@
-"""The real mp-api client against a server on the loopback interface."""
+"""A stand-in for the Materials Project on the loopback interface, for the real mp-api client."""
 
 import json
 import threading
@@ -7,10 +7,9 @@ from urllib.parse import parse_qs, urlparse
 
 import numpy as np
 import pytest
-from test_simulate import COPPER, CUPRITE, TENORITE
+from crystals import COPPER, CUPRITE, TENORITE
 
-from cuvalence import InputError, storage
-from cuvalence.lab.corpus import extraction, materials_project, shards
+from cuvalence.lab.corpus import materials_project
 
 KEY = "k" * 32
 # FEFF's raw grid about the Fermi level: ten points below, then steps of 0.1 eV that widen.
@@ -69,8 +68,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def matches(self, document, query):
         if "material_ids" in query:
-            wanted = map(materials_project.id_number, query["material_ids"].split(","))
-            return materials_project.id_number(document["material_id"]) in wanted
+            wanted = map(materials_project.id_key, query["material_ids"].split(","))
+            return materials_project.id_key(document["material_id"]) in wanted
         return all(
             str(document[k]).lower() == query[k].lower()
             for k in ("edge", "is_stable", "theoretical")
@@ -117,59 +116,3 @@ def server(monkeypatch):
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
-
-
-def test_served_spectra_are_joined_across_id_forms_and_the_rest_go_to_feff(server, tmp_path):
-    server.busy = 1
-    extraction.download(tmp_path / "mp.h5", server.settings)
-    (entry,) = shards.read_entries([tmp_path / "mp.h5"])
-    assert (entry.material.material_id, entry.material.mp_label, entry.sites[0].fermi) == (
-        "mp-361",
-        1,
-        935,
-    )
-    assert storage.read(tmp_path / "mp.h5")["structures/material_id"].tolist() == [
-        "mp-30",
-        "mp-704645",
-    ]
-    assert KEY.encode() not in (tmp_path / "mp.h5").read_bytes()
-    assert server.busy == 0
-
-
-def test_paging(server):
-    filler = [{"task_id": f"mp-{n}", "edge": "L3", "spectrum": None} for n in range(1000, 2100)]
-    server.documents["xas"] = filler + server.documents["xas"]
-    assert len(materials_project.fetch(server.settings).served) == 1
-    assert any(query.get("_skip") == "1000" for _, query in server.requests)
-
-
-def test_empty_replies_lead_to_no_unfiltered_request(server):
-    server.documents["summary"] = []
-    assert materials_project.fetch(server.settings) == materials_project.Fetched()
-    assert {route for route, _ in server.requests} == {"summary"}
-
-
-def test_a_corpus_entry_is_recomputed_from_its_id(server, tmp_path, config):
-    from conftest import ROOT
-
-    extraction.download(tmp_path / "mp.h5", server.settings | {"ids": ["mp-nx", "mp-5"]})
-    made = extraction.extract(
-        shards.shards(ROOT / "corpus"),
-        [],
-        [tmp_path / "mp.h5"],
-        ROOT / config["common_phases"],
-        config["feff"],
-    )
-    assert [(job.candidate.material_id, job.preset) for job in made.batches[0]] == [
-        ("mp-361", "fine")
-    ]
-    assert made.problems == {"mp-5": "not in the Materials Project"}
-
-
-@pytest.mark.parametrize(("key", "message"), [("w" * 32, "401"), ("short", "32-character")])
-def test_a_wrong_key_is_explained_and_never_shown(server, monkeypatch, key, message):
-    monkeypatch.setenv("MP_API_KEY", key)
-    with pytest.raises(InputError, match=message) as caught:
-        materials_project.fetch(server.settings)
-    assert key not in str(caught.value)
-    assert caught.value.__context__ is None
