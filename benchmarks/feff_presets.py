@@ -9,8 +9,6 @@ those two.
 """
 
 import argparse
-import os
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -48,16 +46,12 @@ FOR_L2 = {
 
 
 def site(name, preset, compute_l2=False):
-    """The Cu site of lowest multiplicity, with FEFF's chatter kept off the table."""
-    candidate = structures.from_structure(FOR_L2[name], name, "user", True)
-    multiplicities = decks.copper_sites(candidate.primitive())
+    """The Cu site of lowest multiplicity."""
+    primitive = structures.from_structure(FOR_L2[name], name, "user", True).primitive()
+    multiplicities = decks.copper_sites(primitive)
     index = min(multiplicities, key=multiplicities.get)
-    table = os.dup(1)
-    os.dup2(2, 1)
-    found = sites.cached_site(candidate, index, sites.Calculation(preset, compute_l2), CACHE)
-    sys.stdout.flush()
-    os.dup2(table, 1)
-    return found
+    calculation = sites.Calculation.of(preset, compute_l2=compute_l2)
+    return sites.cached_site(primitive, index, calculation, CACHE)
 
 
 def l3(found):

@@ -8,11 +8,12 @@ import sys
 
 import numpy as np
 
-from cuvalence.lab.corpus import shards
+from cuvalence.lab.corpus import labels, shards
 
 with open(sys.argv[1], newline="") as file:
     published = {row["material_id"]: float(row["label"]) for row in csv.DictReader(file)}
-materials = [entry.material for entry in shards.read_entries(shards.shards("corpus"))]
+entries = shards.read_entries(shards.shards("corpus"))
+materials = [labels.labelled(entry).material for entry in entries]
 shared = [material for material in materials if material.material_id in published]
 truth = np.array([published[material.material_id] for material in shared])
 for name in ("mp_label", "label"):

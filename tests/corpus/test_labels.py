@@ -45,6 +45,7 @@ def corpus():
         (shipped("Nd1.75Ce0.25CuO4"), 1.75, "ionic", True),
         (shipped("La1.75Sr0.25CuO4"), 2.25, "ionic", True),
         (perovskite(3.85), 3, "ionic", False),  # octahedra have no plane to polarise
+        (swapped(perovskite(3.85), La="Al"), np.nan, "ionic", False),
         (perovskite(4.4), np.nan, "ionic", False),  # too long for Cu(III)
         (swapped(CUPRITE, O="F"), np.nan, "ionic", False),  # no valence explains it
     ],

@@ -29,8 +29,8 @@ class Folder:
     def edit(self):
         CUPRITE.copy().scale_lattice(80).to(self.path / "mine.cif")
 
-    def plan(self, preset="fast"):
-        files, settings = [self.path / "mine.cif"], PlanSettings(preset)
+    def plan(self, preset="fast", **settings):
+        files, settings = [self.path / "mine.cif"], PlanSettings(preset, **settings)
         common = ROOT / "config/common_phases.tsv"
         made = sources.make_plan(shards.shards(self.corpus), files, [], common, settings)
         plan.write_plan(self.path / "plan.h5", made, settings)
@@ -111,6 +111,11 @@ def test_an_edited_structure_is_recomputed_after_sharding(folder):
     (folder.path / "batch-1.h5").unlink()
     assert folder.run(batch=1) is None  # batch 0 still holds the old structure
     assert folder.held().sites[0].l3_mu[0] == 1.25
+
+
+def test_asking_for_a_computed_l2_recomputes_an_entry_without_one(folder):
+    folder.run()
+    assert [job.name for job in folder.plan(compute_l2=True).jobs] == ["mine"]
 
 
 def test_a_finer_preset_replaces_a_coarser_one_but_not_the_reverse(folder):

@@ -150,6 +150,18 @@ def test_a_crash_on_one_structure_is_a_status_but_is_not_kept(tmp_path, trouble,
     assert not (tmp_path / "kept").exists()
 
 
+@pytest.mark.parametrize(
+    ("structure", "status"),
+    [
+        (COPPER.copy().scale_lattice(4e4), "no neighbour"),
+        (COPPER.copy().scale_lattice(0.05), "within 0.5"),  # as if typed in nm
+        (COPPER.copy().append("O", [0, 0, 0]), "within 0.5"),
+    ],
+)
+def test_an_impossible_cell_is_a_status(tmp_path, structure, status):
+    assert status in compute(tmp_path, fake_feff(tmp_path), structure).status
+
+
 def test_cancellation_is_no_status(tmp_path):
     with pytest.raises(InterruptedError):
         compute(tmp_path, fake_feff(tmp_path, "import os; os.kill(os.getpid(), 15)"))

@@ -8,7 +8,10 @@ SHARDS = shards(config["corpus"])
 DOWNLOADS = (
     ["results/stages/materials_project.h5"] if config["materials_project"]["enabled"] else []
 )
-PLANNING = {key: config["feff"][key] for key in ("preset", "batch_size", "quotas", "max_sites")}
+PLANNING = {
+    key: config["feff"][key]
+    for key in ("preset", "batch_size", "quotas", "max_sites", "compute_l2")
+}
 
 
 wildcard_constraints:

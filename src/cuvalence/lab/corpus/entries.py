@@ -87,6 +87,10 @@ class Entry:
     def good_sites(self) -> list[Site]:
         return [site for site in self.sites if site.status == OK]
 
+    @property
+    def has_l2(self) -> bool:
+        return all(site.l2_mu.size for site in self.good_sites)
+
 
 Record = TypeVar("Record", Material, Site, Neighbours)
 

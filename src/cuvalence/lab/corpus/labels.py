@@ -101,11 +101,11 @@ def vetted_label(composition: Composition, neighbours: Callable[[], Sequence[Nei
         if label.state == 1 and bonding.bonding_type(bonding.ligand_atoms(neighbours())) == "metal":
             return Label(np.nan, "metal-rich compound in which Cu touches no anion")
         return label
-    if not balanced_states(composition):
-        return Label(np.nan, "no neutral formula with Cu between +1 and +3")
+    if not _likeliest_states(composition, {}):
+        return Label(np.nan, "no neutral formula with a likely state of Cu")
     sites = neighbours()
     fixed = CUPRATE_VALENCES if bonding.has_corner_sharing_squares(sites) else {}
-    likeliest = _likeliest(balanced_states(composition, fixed))
+    likeliest = _likeliest_states(composition, fixed)
     states = _allowed_by_bonds(likeliest, sites)
     if len(states) == 1:
         return Label(states.pop(), "charge balance and bonds")
@@ -151,10 +151,25 @@ def _label_by_family(composition: Composition) -> Label:
     return Label(np.nan, "antimonide, carbide or hydride: neither alloy nor salt")
 
 
-def _likeliest(states: set[float]) -> set[float]:
+def _likeliest_states(composition: Composition, fixed: Mapping[str, int]) -> set[float]:
     """Usual states before high ones, and whole numbers before mixed valence."""
-    usual = {state for state in states if state <= HIGHEST_USUAL_STATE} or states
-    return {state for state in usual if state.is_integer()} or usual
+    balanced = balanced_states(composition, fixed)
+    states = {state for state in balanced if state <= HIGHEST_USUAL_STATE}
+    if not states and _stabilises_high_states(composition):
+        states = balanced
+    return {state for state in states if state.is_integer()} or states
+
+
+def _stabilises_high_states(composition: Composition) -> bool:
+    """Cu(III) needs O or F and electropositive partners.
+
+    Elsewhere a high formal charge mostly means that a structure lacks its H atoms, as when
+    malachite is listed as Cu2CO5.
+    """
+    allowed = {"Cu", "O", "F"} | bonding.SPACER_METALS
+    return all(
+        e.symbol in allowed or e.is_alkali or e.is_alkaline or e.is_rare_earth for e in composition
+    )
 
 
 def _allowed_by_bonds(states: set[float], sites: Sequence[Neighbours]) -> set[float]:
@@ -164,7 +179,6 @@ def _allowed_by_bonds(states: set[float], sites: Sequence[Neighbours]) -> set[fl
     if not ligands & SALT_ANIONS <= set(bonding.BOND_RADII):
         return states & {1.0, 2.0}
     bond_sum = bonding.bond_valence_sum(sites)
-    # Long bonds beside a high formal state usually mean H atoms missing from the structure.
     highest = HIGHEST_STATE if bond_sum > OXIDISED_BOND_SUM else HIGHEST_USUAL_STATE
     excluded = 1.0 if bond_sum > CUPRIC_BOND_SUM else 2.0
     return {state for state in states if state <= highest and state != excluded}
@@ -174,7 +188,7 @@ def _formula_label(composition: Composition, stored: float) -> Label:
     """For an entry without neighbours. The label stored with it settles what the formula cannot."""
     if not _symbols(composition) & SALT_ANIONS:
         return _label_by_family(composition)
-    states = _likeliest(balanced_states(composition))
+    states = _likeliest_states(composition, {})
     if stored in states:
         return Label(stored, "charge balance and the stored label")
     if len(states) == 1:

@@ -24,6 +24,7 @@ class PlanSettings:
     batch_size: int = 40
     quotas: Mapping[str, int] | None = None
     max_sites: int = 2
+    compute_l2: bool = False
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def choose_jobs(
     return jobs + [Job(candidate, settings.preset) for candidate in others], unlabelled
 
 
-def is_finished(job: Job, held: Entry, compare_structure: bool) -> bool:
+def is_finished(job: Job, held: Entry, compare_structure: bool, needs_l2: bool) -> bool:
     """Whether the corpus's entry is at least as fine as the job's, with nothing worth retrying."""
     material = held.material
     if material.structure_hash:
@@ -89,6 +90,7 @@ def is_finished(job: Job, held: Entry, compare_structure: bool) -> bool:
     return (
         (is_same or not compare_structure)
         and _cost(material.preset) >= _cost(job.preset)
+        and (held.has_l2 or not needs_l2)
         and all(site.is_repeatable for site in held.sites)
     )
 

@@ -88,9 +88,9 @@ def _adds_to(held: Entry | None, entry: Entry) -> bool:
     return held is None or (_outcome(entry) != _outcome(held) and _is_no_worse(entry, held))
 
 
-def _outcome(entry: Entry) -> tuple[str, str, list[str]]:
-    material = entry.material
-    return material.structure_hash, material.preset, [site.status for site in entry.sites]
+def _outcome(entry: Entry) -> tuple[str, str, bool, list[str]]:
+    statuses = [site.status for site in entry.sites]
+    return entry.material.structure_hash, entry.material.preset, entry.has_l2, statuses
 
 
 def _is_no_worse(entry: Entry, than: Entry) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 from pymatgen.core import Lattice, Structure
 
 from cuvalence import storage
+from cuvalence.core.errors import InputError
 from cuvalence.core.progress import with_progress
 from cuvalence.lab.corpus import decks, feff, labels
 from cuvalence.lab.corpus.entries import OK, Entry, Material, Site, from_columns, to_columns
@@ -22,6 +23,7 @@ from cuvalence.lab.corpus.structures import Candidate
 CACHE = Path("results/feff/sites")  # in a workflow's folder
 COPPER = Structure(Lattice.rhombohedral(2.556, 60), ["Cu"], [[0, 0, 0]])
 FIRST_SHELL_OF_COPPER = 2.6  # angstrom
+SHORTEST_DISTANCE, LONGEST_DISTANCE = 0.5, 4.0  # angstrom, from an atom to its nearest neighbour
 
 log = logging.getLogger(__name__)
 
@@ -64,17 +66,30 @@ def compute_material(candidate: Candidate, calculation: Calculation, cache: Path
     decks.lightshow()  # so that its absence is not taken for a fault of the structure
     name, material = candidate.material_id, describe(candidate, calculation.preset.name)
     try:
-        primitive = candidate.primitive()
-        multiplicities = decks.copper_sites(primitive)
-    except (ValueError, TypeError) as error:  # overlapping atoms defeat the symmetry search
-        failed = Site(name, 0, 1, f"symmetry search failed: {error}", "{}")
-        return labels.labelled(Entry(material, [failed]))
+        primitive, multiplicities = _inequivalent_sites(candidate)
+    except InputError as error:
+        return labels.labelled(Entry(material, [Site(name, 0, 1, str(error), "{}")]))
     sites = []
     for index, multiplicity in with_progress(list(multiplicities.items()), "Cu sites"):
         log.info("%s: site %d", name, index)
         site = cached_site(primitive, index, calculation, cache)
         sites.append(replace(site, material_id=name, index=index, multiplicity=multiplicity))
     return labels.labelled(Entry(material, sites, neighbours_of(primitive, multiplicities, name)))
+
+
+def _inequivalent_sites(candidate: Candidate) -> tuple[Structure, dict[int, int]]:
+    """The primitive cell and its Cu sites' multiplicities, if FEFF can make sense of it."""
+    structure = candidate.structure()
+    if structure.get_neighbor_list(SHORTEST_DISTANCE)[0].size or not structure.is_valid():
+        raise InputError(f"atoms lie within {SHORTEST_DISTANCE} Å of each other; check the cell")
+    bonded = structure.get_neighbor_list(LONGEST_DISTANCE)[0]
+    if not set(structure.indices_from_symbol("Cu")) <= set(bonded):
+        raise InputError(f"a Cu atom has no neighbour within {LONGEST_DISTANCE} Å; check the cell")
+    try:
+        primitive = candidate.primitive()
+        return primitive, decks.copper_sites(primitive)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"symmetry search failed: {error}") from error
 
 
 def cached_site(structure: Structure, index: int, calculation: Calculation, cache: Path) -> Site:

@@ -33,9 +33,11 @@ def make_plan(
                 held.pop(candidate.material_id, None)
 
     def is_pending(job: Job) -> bool:
+        if job.name not in held:
+            return True
         # The service relaxes its cells again now and then, which is no reason to recompute them.
         compare_structure = job.name in file_ids
-        return job.name not in held or not plan.is_finished(job, held[job.name], compare_structure)
+        return not plan.is_finished(job, held[job.name], compare_structure, settings.compute_l2)
 
     jobs, unlabelled = plan.choose_jobs(candidates, read_common_phases(common_phases), settings)
     made = Plan(
