@@ -19,8 +19,8 @@ import numpy as np
 import cuvalence
 from cuvalence import storage
 from cuvalence.core.spectrum import SeriesAxis
+from cuvalence.exports.images import hspy
 from cuvalence.maps.demo import simulate_particle
-from cuvalence.maps.export import write_hspy
 from cuvalence.models.forest import cumulative
 
 COMMAND = (sys.executable, "-m", "cuvalence")
@@ -114,9 +114,8 @@ def map_command(scratch):
     energy, cube, truth, phases = full_cube()
     axes = [SeriesAxis(name, np.arange(256.0), "nm") for name in "yx"]
     path, fitted = scratch / "cube.hspy", scratch / "fitted.npy"
-    write_hspy(
-        path, cube, [*axes, SeriesAxis("Energy loss", energy, "eV")], "simulated", navigation=2
-    )
+    axes.append(SeriesAxis("Energy loss", energy, "eV"))
+    path.write_bytes(hspy(cube, axes, "simulated", navigation=2))
     background = phases[:, :1] * (energy / energy[0]) ** -3
     np.save(scratch / "references.npy", (phases - background)[:, (energy >= 924) & (energy < 966)])
     ours = best_time(lambda: run(*COMMAND, "map", path, "--out", scratch / "maps", "--overwrite"))

@@ -1,5 +1,6 @@
 """From files to answers: the work of `cuvalence predict`, as a function."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -30,6 +31,10 @@ MAX_CURVE_VALUES = 20_000_000  # channels of one batch; each brings seven values
 GROUP_FILES, GROUP_VALUES = 250, 5_000_000  # read before the model is called
 SHARED_MEMBERS = ("energy", "edge_energy", "references")  # of a result: not one for each spectrum
 Result = TypeVar("Result", bound=Prediction)
+
+
+class SpectrumImage(InputError):
+    """A file that was not read as a list of spectra, because it should be mapped."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +94,12 @@ class Batch:
         found = (getattr(answer.result, "references", None) for answer in self.answers)
         return next(filter(None, found), None)
 
+    @property
+    def common_notes(self) -> tuple[str, ...]:
+        """Those that hold for every file that could be read."""
+        notes = [answer.result.notes for answer in self.answers if not answer.error] or [()]
+        return tuple(note for note in notes[0] if all(note in others for others in notes))
+
     def column(self, name: str) -> np.ndarray:
         """A field of the results, such as "cu1" or "drift", for each row; NaN if it has none."""
         parts = (getattr(answer.result, name, None) for answer in self.answers)
@@ -117,26 +128,35 @@ class DataSet:
         return self.spectrum.axes
 
 
-def predict_files(paths: Iterable[PathLike], settings: Settings | None = None) -> Batch:
+def predict_files(
+    paths: Iterable[PathLike], settings: Settings | None = None, most_curves: float = math.inf
+) -> Batch:
     """Answer every spectrum in these files and folders. A bad file gets a row with its cause.
 
+    To spare memory, later files get no curves once `most_curves` spectra have them.
     Raises `InputError` only if the settings, or a file that they name, cannot be used.
     """
     settings = settings or Settings()
     answers: list[Answer] = []
-    curve_values = 0
+    curve_values = done = 0
     for group in _groups(files_in(paths, settings.named_files), settings):
         curve_values += sum(i.spectrum.intensity.size for i in group if isinstance(i, DataSet))
-        with_curves = settings.with_curves and curve_values <= MAX_CURVE_VALUES
-        answers += _answered(group, settings, with_curves)
+        has_room = curve_values <= MAX_CURVE_VALUES and done < most_curves
+        done += sum(len(item.labels) for item in group if isinstance(item, DataSet))
+        answers += _answered(group, settings, settings.with_curves and has_room)
     return Batch(tuple(answers), settings)
 
 
-def read_file(file: Path, settings: Settings) -> Sequence[DataSet | Answer]:
-    """The file's data sets; or if it cannot be used, one refused answer with the cause."""
+def read_file(file: Path, settings: Settings, *, images: bool = True) -> Sequence[DataSet | Answer]:
+    """The file's data sets; or if it cannot be used, one refused answer with the cause.
+
+    Without `images`, a spectrum image is not loaded, and its cause is a `SpectrumImage`.
+    """
     blank = settings.companions.blank
     try:
         spectra = files.read_all(file, settings.selection, settings.options)
+        if not images and any(np.sum(np.greater(s.intensity.shape[:-1], 1)) > 1 for s in spectra):
+            raise SpectrumImage("this is a spectrum image; use `cuvalence map`")
         if sum(spectrum.count for spectrum in spectra) > MAX_SPECTRA:
             raise InputError(f"more than {MAX_SPECTRA:,} spectra; use `cuvalence map`")
         spectra = [files.loaded(settings.with_chosen_low_loss(spectrum)) for spectrum in spectra]

@@ -25,7 +25,7 @@ def files_in(paths: Iterable[PathLike], passed_over: Iterable[Path] = ()) -> lis
     that yields nothing, and a subfolder that cannot be listed, stay in the list, so that reading
     them gives the cause.
     """
-    given = [match for path in paths for match in _expanded(Path(path))]
+    given = [match for path in paths for match in expanded(Path(path))]
     unwanted = {os.path.abspath(path) for path in passed_over}
     found = []
     for path in [path for path in given if not _is_own_table(path)] or given:
@@ -47,7 +47,7 @@ def natural_key(path: Path) -> list[tuple[int, str]]:
     return [(int(digits or -1), text) for digits, text in parts]
 
 
-def _expanded(path: Path) -> list[Path]:
+def expanded(path: Path) -> list[Path]:
     """Windows shells leave wildcards to the program."""
     if os.path.lexists(path):
         return [path]

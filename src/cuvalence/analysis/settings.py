@@ -28,6 +28,7 @@ class Companions:
 @dataclass(frozen=True)
 class Settings:
     options: Options = field(default_factory=Options)
+    model_file: Path | None = None  # where `options.model` came from, if it is not the shipped one
     selection: Selection = field(default_factory=Selection)
     low_loss: Path | None = None  # takes the place of each file's own
     ignores_low_loss: bool = False
@@ -48,13 +49,14 @@ class Settings:
 
     @property
     def named_files(self) -> list[Path]:
-        named = (self.low_loss, self.blank, self.axis_sheet, *(file for file, _ in self.standards))
-        return [file for file in named if file]
+        named = (self.model_file, self.low_loss, self.blank, self.axis_sheet)
+        return [*filter(None, named), *(file for file, _ in self.standards)]
 
     @property
     def provenance(self) -> Provenance:
         """The model, and each option that is set."""
         chosen: dict[str, Any] = members(self.selection) | {
+            "model": self.model_file and str(self.model_file),
             "low_loss": "none" if self.ignores_low_loss else self.low_loss and str(self.low_loss),
             "series": self.series,
             "standards": [f"{file}={state:g}" for file, state in self.standards],

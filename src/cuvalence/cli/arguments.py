@@ -1,7 +1,7 @@
 """Options that several commands share, and the settings that they stand for."""
 
 import math
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
 from pathlib import Path
 
 from cuvalence.analysis.files import Selection
@@ -9,6 +9,7 @@ from cuvalence.analysis.options import Options
 from cuvalence.analysis.settings import Settings
 from cuvalence.core.errors import InputError
 from cuvalence.core.states import STANDARDS
+from cuvalence.plots.output import FORMATS
 
 CLOSEST = 3  # similar materials named for each spectrum
 
@@ -75,7 +76,23 @@ def add_analysis_arguments(parser: ArgumentParser, *, for_series: bool = True) -
         )
 
 
-def add_overwrite_argument(parser: ArgumentParser) -> None:
+def add_format_argument(parser: _ActionsContainer) -> None:
+    def formats(text: str) -> list[str]:
+        kinds = list(dict.fromkeys(kind.strip(". ") for kind in text.lower().split(",")))
+        if not set(kinds) <= set(FORMATS):
+            raise ArgumentTypeError(f"choose among {', '.join(FORMATS)}, with commas")
+        return kinds
+
+    parser.add_argument(
+        "--format",
+        type=formats,
+        default=["png"],
+        metavar=",".join(FORMATS),
+        help="of the pictures: one or several (default: png)",
+    )
+
+
+def add_overwrite_argument(parser: _ActionsContainer) -> None:
     parser.add_argument(
         "--overwrite", action="store_true", help="replace files even where something would be lost"
     )
@@ -93,6 +110,7 @@ def settings_from(options: Namespace) -> Settings:
         options=Options.checked(
             options.model, options.elements, options.shift, options.calibrated, CLOSEST
         ),
+        model_file=options.model,
         selection=Selection(
             options.dataset, options.energy_column, options.signal_column, options.i0_column
         ),

@@ -5,15 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from cuvalence import storage
-from cuvalence.cli.arguments import add_overwrite_argument
-from cuvalence.cli.maps import deliver
-from cuvalence.core.spectrum import SeriesAxis
-from cuvalence.maps import export
+from cuvalence.analysis.settings import Settings
+from cuvalence.cli import arguments, terminal
+from cuvalence.cli.maps import REPORTS, deliver
+from cuvalence.exports import examples
+from cuvalence.exports.maps import check_free
 from cuvalence.maps.demo import simulate_particle
 from cuvalence.maps.mapping import map_spectrum
-
-DEMO_INPUT = "simulated_particle.hspy"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,18 +22,21 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="DIR",
         help="default: %(default)s",
     )
-    add_overwrite_argument(parser)
+    arguments.add_format_argument(parser)
+    arguments.add_overwrite_argument(parser)
 
 
 def run(options: Namespace) -> int:
-    export.check_free(options.out, options.overwrite, [DEMO_INPUT])
+    check_free(options.out, [*REPORTS, *examples.NAMES], [], options.overwrite)
     particle, truth = simulate_particle()
-    with storage.atomic(options.out / DEMO_INPUT) as scratch:
-        axes = (*particle.axes, SeriesAxis("Energy loss", particle.energy, "eV"))
-        export.write_hspy(
-            scratch, particle.intensity.astype(np.uint16), axes, particle.name, navigation=2
-        )
+    written = examples.write_examples(options.out, particle)
     maps = map_spectrum(particle)
     error = np.sqrt(np.nanmean(np.square(maps.prediction.oxidation_state - truth)))
-    print(f"{particle.name}, saved as {options.out / DEMO_INPUT}; RMSE of its map {error:.2f}")
-    return deliver(maps, options.out, particle.name, {"file": DEMO_INPUT, "simulated": True})
+    terminal.show(
+        [
+            *(f"simulated data in {path}" for path in written),
+            f"{particle.name}: its map is off by {error:.2f} in state (root mean square)",
+        ]
+    )
+    record = {"file": examples.PARTICLE, "simulated": True, **Settings().provenance.options}
+    return deliver(maps, options.out, particle.name, record, options.format, {})

@@ -3,11 +3,11 @@
 import argparse
 import io
 import os
-import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from cuvalence.cli.interrupts import exit_status, interruptible
 from cuvalence.core.errors import InputError, printable
 
 # Each module of `cuvalence.cli` named here has `add_arguments(parser)` and `run(options) -> int`.
@@ -23,18 +23,28 @@ COMMANDS = {
 def main(arguments: Sequence[str] | None = None) -> int:
     """0 if all went well, 1 if some spectrum got no answer, 2 if the command could not run."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    _keep_blas_to_one_thread()
     _survive_legacy_code_pages()
     try:
-        options = _parser(arguments).parse_args(arguments)
-        return int(options.run(options))
+        with interruptible():
+            options = _parser(arguments).parse_args(arguments)
+            return int(options.run(options))
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (InputError, OSError) as error:
         print(f"cuvalence: {printable(str(error))}", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+    except KeyboardInterrupt as interrupt:
+        return exit_status(interrupt)
+
+
+def _keep_blas_to_one_thread() -> None:
+    """The commands spread their work over threads of their own; on a busy machine, those of BLAS
+    would spin for ten times as long as the work takes. It reads the setting as NumPy loads."""
+    if "numpy" not in sys.modules:
+        for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+            os.environ.setdefault(name, "1")
 
 
 def _survive_legacy_code_pages() -> None:

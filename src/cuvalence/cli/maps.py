@@ -1,73 +1,78 @@
 """`cuvalence map`."""
 
-import gc
 from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from cuvalence.analysis.files import read_one
-from cuvalence.cli.arguments import add_analysis_arguments, add_overwrite_argument, settings_from
-from cuvalence.core.errors import InputError, naming, printable
+from cuvalence.analysis.folders import expanded
+from cuvalence.cli import arguments, terminal
+from cuvalence.core.errors import InputError, naming
 from cuvalence.core.status import Status
-from cuvalence.maps import export
-from cuvalence.maps.mapping import Maps, map_spectrum
+from cuvalence.exports import publish
+from cuvalence.exports.curves import references_table
+from cuvalence.exports.maps import check_free, write_maps
+from cuvalence.exports.methods import map_methods
+from cuvalence.exports.seal import sealed
+from cuvalence.maps.from_file import map_with, read_map
+from cuvalence.maps.mapping import Maps
+from cuvalence.plots.maps import overview
+from cuvalence.plots.output import FORMATS, encoded
+
+METHODS, REFERENCES = "methods.txt", "references.csv"
+REPORTS = (METHODS, REFERENCES, *(f"overview.{kind}" for kind in FORMATS))
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("files", nargs="*", type=Path, metavar="FILE")
+    parser.usage = "%(prog)s FILE --out DIR [options]"
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="the data to map")
     parser.add_argument(
         "--out", type=Path, metavar="DIR", required=True, help="folder for the maps"
     )
+    arguments.add_format_argument(parser)
+    arguments.add_overwrite_argument(parser)
     parser.add_argument(
         "--average",
         type=int,
         metavar="N",
-        help="average over N x N pixels (odd; 1 for none); by default as few as the noise allows",
+        help="average over N x N pixels (odd; 1 for none); by default a pixel is averaged only "
+        "with neighbours that agree with it",
     )
-    add_overwrite_argument(parser)
-    add_analysis_arguments(parser, for_series=False)
+    arguments.add_analysis_arguments(parser, for_series=False)
 
 
 def run(options: Namespace) -> int:
-    chosen = settings_from(options)
-    (options.file,) = options.files
-    export.check_free(options.out, options.overwrite)
-    sources = {path.resolve() for path in (options.file, options.low_loss, options.model) if path}
-    if clash := sources & {path.resolve() for path in export.targets(options.out)}:
-        raise InputError(
-            f"{clash.pop()}: the results would replace this input; choose another --out"
-        )
-    model = chosen.options.model
-    with naming(options.file):
-        spectrum = chosen.with_chosen_low_loss(
-            read_one(options.file, chosen.selection, chosen.options)
-        )
-    try:
-        maps = map_spectrum(
-            spectrum, options.elements, model=model, shift=options.shift, average=options.average
-        )
-    except InputError as error:
-        raise InputError(f"{options.file}: {error}") from error
-    settings = {"file": options.file.name, "elements": options.elements, "shift": options.shift}
-    return deliver(maps, options.out, options.file.name, settings)
+    settings = arguments.settings_from(options)
+    files = [file for path in options.files for file in expanded(path)]
+    if len(files) != 1:
+        raise InputError(f"give one file to map, not {len(files)}")
+    (file,) = files
+    check_free(options.out, REPORTS, [file, *settings.named_files], options.overwrite)
+    spectrum = read_map(file, settings)
+    with naming(file):
+        maps = map_with(spectrum, settings, options.average)
+    reports = {METHODS: map_methods(maps, file, settings, options.average).encode(errors="replace")}
+    record = {"file": file.name, **settings.provenance.options}
+    return deliver(maps, options.out, file.name, record, options.format, reports)
 
 
-def deliver(maps: Maps, folder: Path, title: str, settings: dict[str, object]) -> int:
-    # Matplotlib's import makes many objects that all stay; scanning them takes a tenth of a run.
-    gc.disable()
-    from cuvalence.plots.overview import overview
-    from cuvalence.plots.style import save
-
-    gc.freeze()
-    gc.enable()
-
-    export.write_maps(folder, maps, settings)
-    save(overview(maps, printable(title)), folder / export.OVERVIEW)
-    result = maps.prediction
-    print(*result.notes, sep="\n")
-    for code in np.flatnonzero(np.bincount(result.code.ravel())):
-        where = result.code == code
-        print(f"{where.sum():>10,} pixels: {result.status.flat[where.argmax()]}")
-    print(f"maps written to {folder}; start with {folder / export.OVERVIEW}")
+def deliver(
+    maps: Maps,
+    folder: Path,
+    title: str,
+    record: Mapping[str, Any],
+    formats: Sequence[str],
+    reports: Mapping[str, bytes],
+) -> int:
+    """Write the maps with their overview and any other `reports`, and say what they hold."""
+    result, drawing = maps.prediction, overview(maps, title)
+    reports = {**reports, **{f"overview.{kind}": encoded(drawing, kind) for kind in formats}}
+    if result.references is not None:
+        reports[REFERENCES] = references_table(result.references).csv()
+    write_maps(folder, maps, record, [(name, sealed(content)) for name, content in reports.items()])
+    for stale in (folder / name for name in REPORTS if name not in reports):
+        if publish.is_superseded(stale):
+            stale.unlink(missing_ok=True)
+    start = folder / f"overview.{formats[0]}"
+    terminal.show([*terminal.map_lines(result), f"maps written to {folder}; start with {start}"])
     return int(not (result.code == Status.OK).any() or (result.code == Status.AXIS_OFF).any())

@@ -93,6 +93,15 @@ class Prediction(Estimate):
     edge_energy: np.ndarray | None = None  # eV
     edge: np.ndarray | None = None  # (..., energies): binned, less the extrapolated background
 
+    def to_hyperspy(self, like: Any = None) -> dict[str, Any]:
+        """A HyperSpy signal for each column of the table, and for each curve of a `Fit`.
+
+        They take their navigation axes from `like`: the signal or `Spectrum` that was analysed.
+        """
+        from cuvalence.exports.signals import result_signals
+
+        return result_signals(self, like)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Curves:

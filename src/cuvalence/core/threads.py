@@ -29,7 +29,8 @@ def map_in_threads(
 ) -> list[Result]:
     """Results in order. BLAS keeps to one thread, so that they do not depend on the core count."""
     if len(items) < 2:
-        return [function(item) for item in items]
+        with single_blas_thread():  # on small products, its threads only wait for each other
+            return [function(item) for item in items]
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     with single_blas_thread(), ThreadPoolExecutor(threads or min(cores or 1, MAX_THREADS)) as pool:
         return list(pool.map(function, items))

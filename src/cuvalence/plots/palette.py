@@ -21,6 +21,11 @@ NEUTRAL_RAMP = (
 )
 
 
+def highest_state(states: np.ndarray) -> int:
+    """Where a scale of states ends: at 2, unless more than a few stray answers lie well above."""
+    return 3 if (states > 2.15).sum() > 0.002 * np.isfinite(states).sum() else 2
+
+
 def rgb(colour: str) -> np.ndarray:
     """Of "#RRGGBB", from 0 to 255."""
     return np.frombuffer(bytes.fromhex(colour[1:]), np.uint8).astype(np.float32)
