@@ -11,10 +11,7 @@ ENERGY = np.arange(880, 1000, 0.25)
 
 def edge(formula, energy=ENERGY):
     """The shipped model's FEFF-based spectrum of a material, with an edge step of about 1."""
-    model = load_model()
-    row = [name.split()[0] for name in model.library["name"].tolist()].index(formula)
-    curve = model.library["spectra"][row].astype(float)
-    return np.interp(energy, [915, *model.grid.centres], [0, *curve])
+    return load_model().typical_edge(formula, energy)
 
 
 def mixture(fractions, energy=ENERGY):

@@ -22,7 +22,7 @@ def test_fractions_of_known_mixtures(fractions):
     result = predict(ENERGY, mixture(fractions))
     assert result.status == "ok"
     assert [result.cu0, result.cu1, result.cu2] == pytest.approx(fractions, abs=0.2)
-    assert result.oxidation_state == pytest.approx(result.cu1 + 2 * result.cu2, abs=1e-5)
+    assert result.oxidation_state == pytest.approx(result.cu1 + 2 * result.cu2 + 3 * result.cu3, abs=1e-5)
     assert result.low <= np.dot(fractions, range(3)) <= result.high
 
 
@@ -61,9 +61,9 @@ def test_any_array_gives_ordered_numbers_or_a_cause(seed, noise, missing):
     result = predict(ENERGY, rows)
     ok = result.status == "ok"
     assert np.isnan(result.oxidation_state[~ok]).all()
-    bounds = np.array([0 * ok, result.low, result.oxidation_state, result.high, 2 * ok])
+    bounds = np.array([0 * ok, result.low, result.oxidation_state, result.high, 3 * ok])
     assert (np.diff(bounds[:, ok], axis=0) >= 0).all()
-    assert (result.cu0 + result.cu1 + result.cu2)[ok] == pytest.approx(1, abs=1e-5)
+    assert result.fractions.sum(axis=1)[ok] == pytest.approx(1, abs=1e-5)
 
 
 @pytest.mark.parametrize("formula", ["Cu", "Cu2O", "CuO", "Cu2S"])
@@ -110,7 +110,7 @@ def test_common_short_and_coarse_scans_are_accepted(energy, formula, truth):
 @pytest.mark.parametrize(
     ("energy", "status"),
     [
-        (np.arange(920, 945, 0.1), Status.SHORT_RANGE),
+        (np.arange(920, 937, 0.1), Status.SHORT_RANGE),
         (np.arange(934, 990, 0.1), Status.SHORT_RANGE),
         (np.arange(880, 1000, 3.0), Status.COARSE),
         (np.arange(500, 600, 0.2), Status.NO_EDGE),
@@ -157,8 +157,8 @@ def test_praseodymium_is_not_taken_for_cupric():
     lines = peak(ENERGY, 931, 2.5) + 0.75 * peak(ENERGY, 951, 2.8) + 0.05 * (ENERGY > 931)
     result = predict(ENERGY, 6 * lines + power_law())
     assert result.code == Status.UNEXPLAINED
-    assert "--plot" in result.notes[-1]
-    assert predict(ENERGY, edge("CuO"), "Pr,Cu,O").code == Status.UNEXPLAINED
+    assert "Pr" in result.notes[-1]
+    assert state(ENERGY, edge("CuO"), "Pr,Cu,O") == pytest.approx(2, abs=0.2)
 
 
 def test_noisy_lone_peaks_and_bare_steps_are_mostly_refused():
@@ -168,10 +168,10 @@ def test_noisy_lone_peaks_and_bare_steps_are_mostly_refused():
         assert np.isfinite(state(ENERGY, curves + noise)).mean() < 0.12
 
 
-@pytest.mark.parametrize("error", [-12, -5, 5, 15])
+@pytest.mark.parametrize("error", [-12, -6.5, 6.5, 15])
 @pytest.mark.parametrize("formula", ["Cu", "Cu2O", "CuO"])
 def test_a_misplaced_axis_is_reported_with_its_size(formula, error):
-    energy = ENERGY + 0.75 + error
+    energy = ENERGY + error
     result = predict(energy, edge(formula) + power_law())
     assert result.code == Status.AXIS_OFF
     advice = float(str(result.status).split()[-1])

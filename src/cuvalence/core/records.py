@@ -7,12 +7,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 Record = TypeVar("Record", bound=Any)
+SHARED = {"shared": True}  # the metadata of a member that belongs to all rows alike
 
 
 def combined(records: Sequence[Record], combine: Callable[[list[np.ndarray]], Any]) -> Record:
     """Each array, at any depth, combined over the records. Other members come from the first."""
     first, changes = records[0], {}
-    for name in (member.name for member in fields(first)):
+    for name in (member.name for member in fields(first) if member.metadata != SHARED):
         values = [getattr(record, name) for record in records]
         if isinstance(values[0], np.ndarray):
             changes[name] = combine(values)

@@ -19,16 +19,9 @@ def simulate_particle(
     The edges are the shipped model's FEFF-based spectra; `counts` is the edge step in one channel.
     """
     model = shipped_model()
-    formulas = [name.split()[0] for name in model.library["name"].tolist()]
     energy = np.linspace(*ENERGY_RANGE, channels, endpoint=False)
     background = BACKGROUND * (energy / 930) ** -EXPONENT
-    library = model.library["spectra"][
-        [formulas.index(name) for name in ("Cu", "Cu2O", "CuO")]
-    ].astype(float)
-    phases = (
-        np.array([np.interp(energy, model.grid.centres, edge, left=0) for edge in library])
-        + background
-    )
+    phases = np.array([model.typical_edge(n, energy) for n in ("Cu", "Cu2O", "CuO")]) + background
 
     y, x = ((np.arange(size) - (size - 1) / 2) / (min(shape) / 2) for size in shape)
     angle = np.arctan2(y[:, None], x)[..., None]

@@ -22,8 +22,8 @@ from cuvalence.datasets.series import fit_to_references
 from cuvalence.maps import denoise
 from cuvalence.maps.cube import Cube, binned_cube
 from cuvalence.maps.transmission import as_absorption
-from cuvalence.models import FractionModel, Model, shipped_model
-from cuvalence.models.fractions import GRID
+from cuvalence.models import FittingModel, Model, shipped_model
+from cuvalence.models.features import GRID
 from cuvalence.models.protocol import Request
 from cuvalence.prepare import notes
 from cuvalence.prepare.axis import UnusableAxis
@@ -82,7 +82,7 @@ def map_spectrum(
         parse_elements(elements),
         model or shipped_model(),
     )
-    if not isinstance(model, FractionModel):
+    if not isinstance(model, FittingModel):
         raise InputError("the forest gives no fractions to map; use a fraction model")
     if len(shape) not in (1, 2) or spectrum.count < 2:
         raise InputError(
@@ -132,7 +132,7 @@ def map_spectrum(
     )
 
 
-def _axis_error(model: FractionModel, mean: Spectrum) -> float | None:
+def _axis_error(model: FittingModel, mean: Spectrum) -> float | None:
     """On a misplaced axis, transmission has gone unrecognised, so the edge may point down."""
     return axis_error(model, mean) or axis_error(
         model, replace(mean, intensity=inverted(mean.intensity))
@@ -155,7 +155,7 @@ def _squeezed(spectrum: Spectrum) -> Spectrum:
 
 
 def _answer(
-    cube: Cube, model: FractionModel, elements: frozenset[str] | None, width: int | None
+    cube: Cube, model: FittingModel, elements: frozenset[str] | None, width: int | None
 ) -> tuple[Estimate, int, np.ndarray, notes.Tally]:
     valid, no_copper = cube.valid, np.zeros(cube.valid.shape, bool)
     if width is None:

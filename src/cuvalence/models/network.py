@@ -40,3 +40,8 @@ class Network:
 def softmax(logits: np.ndarray) -> np.ndarray:
     weights = np.exp(logits - logits.max(axis=1, keepdims=True))
     return weights / weights.sum(axis=1, keepdims=True)
+
+
+def softplus(values: np.ndarray) -> np.ndarray:
+    """log(1 + exp(x)), in a form that cannot overflow."""
+    return np.maximum(values, 0) + np.log1p(np.exp(-np.abs(values)))

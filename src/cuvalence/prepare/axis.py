@@ -24,6 +24,7 @@ class Grid:
     first: float
     last: float
     step: float
+    shortest_reach: float = REQUIRED_RANGE[1]  # the data must run at least this far
 
     @cached_property
     def centres(self) -> np.ndarray:
@@ -74,14 +75,14 @@ class Axis:
         return np.array(values, np.float32, order="C")
 
 
-def make_axis(energy: np.ndarray) -> Axis:
+def make_axis(energy: np.ndarray, shortest_reach: float = REQUIRED_RANGE[1]) -> Axis:
     """Raises `UnusableAxis` if the channels cannot show a Cu edge."""
     order = np.argsort(energy, kind="stable")[: np.isfinite(energy).sum()]
     ascending = energy[order]
-    _check_range(ascending)
+    _check_range(ascending, shortest_reach)
     kept = slice(*np.searchsorted(ascending, USED_RANGE))
     order, ascending = order[kept], ascending[kept]
-    _check_range(ascending)
+    _check_range(ascending, shortest_reach)
     starts, has_repeats = None, bool((np.diff(ascending) == 0).any())
     if (np.diff(ascending) < FINEST_STEP * 0.99).any():
         starts = np.flatnonzero(np.diff(np.floor(ascending / FINEST_STEP + 0.25), prepend=-1))
@@ -99,12 +100,12 @@ def too_wide(below: np.ndarray, above: np.ndarray) -> np.ndarray:
     return (in_l3 & (width > WIDEST_GAP_IN_L3)) | (in_edge & (width > WIDEST_GAP))
 
 
-def _check_range(energy: np.ndarray) -> None:
-    low, high = REQUIRED_RANGE
+def _check_range(energy: np.ndarray, high: float) -> None:
+    low = REQUIRED_RANGE[0]
     if energy.size == 0:
         raise UnusableAxis(Status.NO_DATA, "there are no energies near the Cu edge")
     if energy[0] > low or energy[-1] < high:
-        outside = energy[0] > high or energy[-1] < low
+        outside = energy[0] > REQUIRED_RANGE[1] or energy[-1] < low
         raise UnusableAxis(
             Status.NO_EDGE if outside else Status.SHORT_RANGE,
             f"the data cover {energy[0]:g} to {energy[-1]:g} eV; {low:g} to {high:g} eV is needed",

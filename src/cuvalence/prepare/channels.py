@@ -1,7 +1,7 @@
 """First half of the preparation: repair raw channels and average them into bins."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -15,7 +15,7 @@ PRE_EDGE_BIN = 1.0  # eV
 SAFE_MAGNITUDES = (1e-12, 1e12)  # float32 can square and sum these
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # hashed by identity, so that models can cache their matrices
 class Layout:
     """How one energy axis maps to the bins: first the pre-edge's, then the grid's."""
 
@@ -61,7 +61,12 @@ class Binned:
 
 
 def make_layout(energy: np.ndarray, grid: Grid, zero_loss: float = 0.0) -> Layout:
-    axis = make_axis(energy)
+    return _layout(np.asarray(energy, float).tobytes(), grid, zero_loss)
+
+
+@lru_cache(maxsize=4)  # a live acquisition sends the same axis again and again
+def _layout(energy: bytes, grid: Grid, zero_loss: float) -> Layout:
+    axis = make_axis(np.frombuffer(energy), grid.shortest_reach)
     start = max(axis.energy[0], PRE_EDGE[0])
     stop = max(PRE_EDGE[1], start + SHORTEST_PRE_EDGE)
     pre_edge = np.linspace(start, stop, max(1, int((stop - start) / PRE_EDGE_BIN)) + 1)

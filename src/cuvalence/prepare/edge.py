@@ -1,27 +1,36 @@
-"""Second half of the preparation: the background-free edge, its noise and its significance."""
+"""Second half of the preparation: the edge above its extrapolated background, and its noise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
+from cuvalence.core.records import SHARED
 from cuvalence.prepare import low_loss
 from cuvalence.prepare.background import Background, fit_background
 from cuvalence.prepare.channels import Layout
 
-EDGE_START, CONTINUUM_START = 930.0, 938.0  # eV
+EDGE_START, CONTINUUM_START = 930.0, 937.0  # eV
 
 
 @dataclass(frozen=True)
 class Edge:
-    layout: Layout
+    layout: Layout = field(metadata=SHARED)
     values: np.ndarray  # on the grid: zero below the data, and level above them
+    as_measured: np.ndarray  # the covered bins of `values`, before any deconvolution
+    pre_edge: np.ndarray  # its bins, less the background
+    kernel: np.ndarray | None  # the plural scattering that was removed
     background: Background
     signal: np.ndarray  # mean height above the background
-    noise: np.ndarray  # standard deviation of an average over 1 eV
-    tilt: np.ndarray  # the straight line through the edge: its rise across the data
-    relief: np.ndarray  # the edge less that line, which no error of background can change
-    contrast: np.ndarray  # the relief's root mean square
-    significance: np.ndarray  # the relief's structure in standard deviations of the noise
+    noise: np.ndarray  # standard deviation of an average over 1 eV, were the noise white
+    is_filled: np.ndarray  # false for stray counts in vacuum, too sparse to show their noise
+
+    @cached_property
+    def significance(self) -> np.ndarray:
+        """Of any structure, Cu or not, in standard deviations of white noise."""
+        layout = self.layout
+        structure = without_line(layout.grid.centres[layout.covered], self.as_measured)[0]
+        return layout.gauge.significance(structure, self.noise) * self.is_filled
 
 
 def extract(layout: Layout, binned: np.ndarray, kernel: np.ndarray | None = None) -> Edge:
@@ -35,21 +44,25 @@ def extract(layout: Layout, binned: np.ndarray, kernel: np.ndarray | None = None
     pre_edge_noise = noise / np.sqrt(np.float32(layout.pre_edge[1] - layout.pre_edge[0]))
     background = fit_background(layout.pre_edge_centres, pre_edge, pre_edge_noise, raw @ above_edge)
 
-    values = np.zeros(on_grid.shape, np.float32)
-    values[:, covered] = raw - background.at(energy)
-    if covered.stop < len(grid.centres):
-        last_ev = slice(covered.stop - round(1 / grid.step), covered.stop)
-        values[:, covered.stop :] = values[:, last_ev].mean(axis=1, keepdims=True)
-    signal = values[:, covered] @ above_edge
+    values = as_measured = raw - background.at(energy)
+    if len(energy) < len(grid.centres):
+        values = np.zeros(on_grid.shape, np.float32)
+        values[:, covered] = as_measured
+        last_ev = as_measured[:, -round(1 / grid.step) :]
+        values[:, covered.stop :] = last_ev.mean(axis=1, keepdims=True)
     if kernel is not None:
-        values = low_loss.remove_plural_scattering(values, kernel)
-
-    relief = np.zeros_like(values)
-    relief[:, covered], tilt = without_line(energy, values[:, covered])
-    contrast = np.sqrt(np.einsum("ij,ij->i", relief, relief) / np.float32(len(energy)))
-    noise = np.maximum(noise, 1e-5 * np.abs(background.level) + 1e-18)  # float32's rounding
-    significance = layout.gauge.significance(relief[:, covered], noise) * _is_filled(energy, raw)
-    return Edge(layout, values, background, signal, noise, tilt, relief, contrast, significance)
+        values = low_loss.remove_plural_scattering(values, kernel).astype(np.float32)
+    return Edge(
+        layout=layout,
+        values=values,
+        as_measured=as_measured,
+        pre_edge=pre_edge - background.at(layout.pre_edge_centres),
+        kernel=kernel,
+        background=background,
+        signal=as_measured @ above_edge,
+        noise=np.maximum(noise, 1e-5 * np.abs(background.level) + 1e-18),  # float32's rounding
+        is_filled=_is_filled(energy, raw),
+    )
 
 
 def without_line(energy: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -60,7 +73,6 @@ def without_line(energy: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np
 
 
 def _is_filled(energy: np.ndarray, raw: np.ndarray) -> np.ndarray:
-    """False for stray counts in vacuum, which are too sparse for their noise to be estimated."""
     continuum = np.abs(raw[:, np.searchsorted(energy, CONTINUUM_START) :])
     filled = continuum > 1e-4 * continuum.max(axis=1, keepdims=True)
-    return filled.sum(axis=1) > 0.8 * continuum.shape[1]
+    return np.count_nonzero(filled, axis=1) > 0.8 * continuum.shape[1]

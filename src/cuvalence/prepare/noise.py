@@ -6,6 +6,7 @@ import numpy as np
 
 QUIET_REGIONS = ((924.0, 927.0), (938.0, 948.0), (956.5, 970.0))  # eV; no sharp Cu features
 NOISE_LAG = 0.6  # eV; a detector's blur correlates closer channels
+SHARPEST, FEWEST_STENCILS = 932.0, 14  # eV, where L3 curves most; and how many estimate the noise
 DETECTION_BIN = 2.0  # eV
 
 
@@ -39,7 +40,12 @@ def make_gauge(energy: np.ndarray, weights: np.ndarray, channel: float) -> Noise
     size = round(max(NOISE_LAG, channel) / step)
     first = np.arange(0, bins - 3 * size + 1, max(1, size // 2))
     middle = energy[first + 3 * size // 2]
-    first = first[np.any([(middle > a) & (middle < b) for a, b in QUIET_REGIONS], axis=0)]
+    is_quiet = np.any([(middle > a) & (middle < b) for a, b in QUIET_REGIONS], axis=0)
+    # A scan of L3 alone has hardly any quiet region, so it uses its two ends.
+    is_quiet[np.argsort(-np.abs(middle - SHARPEST))[:FEWEST_STENCILS]] |= (
+        is_quiet.sum() < FEWEST_STENCILS
+    )
+    first = first[is_quiet]
     curvatures = _sliding(np.repeat([-1, 2, -1], size), first, bins)
     gain = _sum_of_squares(curvatures.T @ weights.T)
     trust = 1 / (gain + 0.2 * gain.mean() + 1e-9)

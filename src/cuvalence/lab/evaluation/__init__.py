@@ -6,12 +6,6 @@ wire up its rules.
 """
 
 from cuvalence.lab.evaluation.census import census
-from cuvalence.lab.evaluation.default_model import (
-    ablation,
-    learning_curve,
-    measured_accuracy,
-    unseen,
-)
 from cuvalence.lab.evaluation.forest_checks import (
     material_split,
     noise_scores,
@@ -34,9 +28,5 @@ STUDIES = {
         scans,
         mixture_series,
         correction,
-        measured_accuracy,
-        unseen,
-        learning_curve,
-        ablation,
     )
 }

@@ -7,7 +7,7 @@ import numpy as np
 from cuvalence.core.spectrum import Spectrum
 from cuvalence.lab.evaluation.cases import answers, binary_fractions
 from cuvalence.lab.paper.samples import spectrum_of, standard_sets
-from cuvalence.models import Forest, FractionModel
+from cuvalence.models import Forest, FittingModel
 from cuvalence.models.correction import Correction, per_atom, ternary_fractions
 from cuvalence.models.forest import GRID
 from cuvalence.prepare.source import make_source
@@ -19,7 +19,7 @@ SERIES = np.linspace(0, 2, 41)
 STATE = "oxidation_state"
 
 
-def scans(forest: Forest, default: FractionModel, samples: Arrays) -> Arrays:
+def scans(forest: Forest, default: FittingModel, samples: Arrays) -> Arrays:
     """Each sample's prepared edge and trees on the paper's axis, then smoothing and shift scans."""
     spectra = [spectrum_of(samples, row) for row in range(len(samples["state"]))]
     prepared = _prepared(samples, range(len(spectra)))
@@ -41,7 +41,7 @@ def scans(forest: Forest, default: FractionModel, samples: Arrays) -> Arrays:
 
 
 def mixture_series(
-    forest: Forest, default: FractionModel, samples: Arrays, stand_ins: Arrays
+    forest: Forest, default: FittingModel, samples: Arrays, stand_ins: Arrays
 ) -> Arrays:
     """From Cu through Cu2O to CuO: the simulated standards first, then each measured set."""
     fractions = binary_fractions(SERIES)
@@ -60,7 +60,7 @@ def mixture_series(
     }
 
 
-def correction(forest: Forest, default: FractionModel, samples: Arrays) -> Arrays:
+def correction(forest: Forest, default: FittingModel, samples: Arrays) -> Arrays:
     """Fitted on mixtures of the last set of standards (XAS) and tested on the first (EELS)."""
     sets = list(standard_sets(samples).items())
     (fit_name, fit_rows), (test_name, test_rows) = sets[-1], sets[0]

@@ -1,93 +1,93 @@
-"""Gradient descent on a `Network`, with Adam."""
+"""Gradient descent on a `Network`.
+
+Neighbouring energies move together, which hides faint fine structure from plain Adam. So Adam runs
+in the principal axes of each layer's gradients (SOAP: Vyas et al., arXiv:2409.11321).
+"""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
 
+from cuvalence.lab.training.draws import Random
 from cuvalence.models.network import Network
 
-BATCH = 512
-PEAK_RATE = 3e-3
-MOMENTUM, SMOOTHING = 0.9, 0.99
-VARIANCE_FLOOR = 0.2  # fainter directions are mostly noise, and are not raised further
-ROWS_AT_ONCE = 40_000
+BATCH = 1024
+PEAK_RATE, WARM_UP, DECAY = 4e-3, 0.02, 0.03
+MOMENTUM, SMOOTHING = 0.95, 0.99
+STEPS_BETWEEN_AXES = 40
 
 # From the outputs for some rows, and those rows' indices, to the loss's gradient by output.
 LossGradient = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
+class _Optimiser:
+    """For one layer, whose bias is the last row of its matrix."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self.mean, self.square = np.zeros((2, *shape), np.float32)
+        self.moments = [np.zeros((size, size), np.float32) for size in shape]
+        self.axes = [np.eye(size, dtype=np.float32) for size in shape]
+
+    def direction(self, slope: np.ndarray, step: int) -> np.ndarray:
+        if step % 2:
+            for moment, side in zip(self.moments, (slope, slope.T), strict=True):
+                moment += 2 * (1 - SMOOTHING) * (side @ side.T - moment)
+        if step in (1, 5, 15) or step % STEPS_BETWEEN_AXES == 0:
+            self._turn_axes()
+        left, right = self.axes
+        turned = left.T @ slope @ right
+        turned += 1e-12  # keeps a dead unit's moments clear of slow subnormal numbers
+        self.mean += (1 - MOMENTUM) * (turned - self.mean)
+        self.square += (1 - SMOOTHING) * (turned * turned - self.square)
+        unbias = (1 - SMOOTHING**step) ** 0.5 / (1 - MOMENTUM**step)
+        return left @ (unbias * self.mean / (np.sqrt(self.square) + 1e-8)) @ right.T
+
+    def _turn_axes(self) -> None:
+        for moment in self.moments:
+            moment += 1e-20
+        axes = [
+            np.linalg.eigh(moment.astype(float))[1].astype(np.float32) for moment in self.moments
+        ]
+        left, right = (new.T @ old + 1e-9 for new, old in zip(axes, self.axes, strict=True))
+        self.mean = left @ self.mean @ right.T
+        self.square = left**2 @ self.square @ right.T**2
+        self.axes = axes
+
+
 def learn(
-    inputs: np.ndarray,
-    layers: Sequence[int],
-    loss: LossGradient,
-    epochs: int,
-    decay: float,
-    rng: np.random.Generator,
+    inputs: np.ndarray, layers: Sequence[int], loss: LossGradient, epochs: int, rng: Random
 ) -> Network:
-    """A network for `inputs`, which are overwritten. `layers` ends with the number of outputs.
-
-    Neighbouring energies move together, which hides faint fine structure from gradient descent.
-    So it learns on decorrelated inputs, and the first layer then takes over that transform.
-    """
-    sample = inputs[:: max(1, len(inputs) // ROWS_AT_ONCE)].astype(np.float32)
-    variances, axes = np.linalg.eigh(np.cov(sample.T))
-    whitening = (axes / np.sqrt(variances + VARIANCE_FLOOR) @ axes.T).astype(np.float32)
-    centre = sample.mean(axis=0)
-    for start in range(0, len(inputs), ROWS_AT_ONCE):
-        rows = inputs[start : start + ROWS_AT_ONCE]
-        rows[:] = (rows - centre) @ whitening
-    network = random_network([inputs.shape[1], *layers], rng)
-    descend(network, inputs, loss, epochs, decay, rng)
-    network.weights[0] = whitening @ network.weights[0]
-    network.biases[0] -= centre @ network.weights[0]
-    return network
-
-
-def random_network(sizes: Sequence[int], rng: np.random.Generator) -> Network:
-    weights = [
-        rng.standard_normal(shape, np.float32) * (1.5 / shape[0]) ** 0.5
-        for shape in pairwise(sizes)
-    ]
-    return Network(weights, [np.zeros(size, np.float32) for size in sizes[1:]])
-
-
-def gradients(
-    network: Network, layers: list[np.ndarray], by_output: np.ndarray
-) -> list[np.ndarray]:
-    """Back-propagate; the result is ordered as the weights, then the biases."""
-    by_weight, by_bias, upstream = [], [], by_output
-    for depth in reversed(range(len(network.weights))):
-        by_weight.append(layers[depth].T @ upstream)
-        by_bias.append(upstream.sum(axis=0))
-        if depth:
-            upstream = upstream @ network.weights[depth].T
-            upstream *= layers[depth] > 0
-    return by_weight[::-1] + by_bias[::-1]
-
-
-def descend(
-    network: Network,
-    inputs: np.ndarray,
-    loss: LossGradient,
-    epochs: int,
-    decay: float,
-    rng: np.random.Generator,
-) -> None:
-    """Train in place, with a rate that warms up and then falls to zero."""
-    parameters = network.weights + network.biases
-    means, squares = ([np.zeros_like(p) for p in parameters] for _ in range(2))
+    """`layers` ends with the number of outputs. The rate warms up, then falls to zero."""
+    matrices = _random_layers([inputs.shape[1], *layers], rng)
+    network = Network([matrix[:-1] for matrix in matrices], [matrix[-1] for matrix in matrices])
+    optimisers = [_Optimiser(matrix.shape) for matrix in matrices]
     order = np.concatenate([rng.permutation(len(inputs)) for _ in range(epochs)])
     batches = np.array_split(order, -(-len(order) // BATCH))
     for step, rows in enumerate(batches, 1):
-        progress = step / len(batches)
-        rate = PEAK_RATE * min(progress / 0.05, 1 - progress)
-        layers = network.activations(inputs[rows].astype(np.float32))
-        slopes = gradients(network, layers, (loss(layers[-1], rows) / len(rows)).astype(np.float32))
-        unbias = (1 - SMOOTHING**step) ** 0.5 / (1 - MOMENTUM**step)
-        for parameter, slope, mean, square in zip(parameters, slopes, means, squares, strict=True):
-            slope += 1e-12  # keeps a dead unit's moments clear of slow subnormal numbers
-            mean += (1 - MOMENTUM) * (slope - mean)
-            square += (1 - SMOOTHING) * (slope * slope - square)
-            parameter *= 1 - rate * decay
-            parameter -= rate * unbias * mean / (np.sqrt(square) + 1e-8)
+        progress = step / (len(batches) + 1)
+        rate = PEAK_RATE * min(progress / WARM_UP, 1 - progress)
+        activations = network.activations(inputs[rows].astype(np.float32))
+        by_output = (loss(activations[-1], rows) / len(rows)).astype(np.float32)
+        slopes = gradients(network, activations, by_output)
+        for matrix, slope, optimiser in zip(matrices, slopes, optimisers, strict=True):
+            matrix -= rate * (optimiser.direction(slope, step) + DECAY * matrix)
+    return network
+
+
+def _random_layers(sizes: Sequence[int], rng: Random) -> list[np.ndarray]:
+    weights = (rng.standard_normal(s, np.float32) * (1 / s[0]) ** 0.5 for s in pairwise(sizes))
+    return [np.pad(weight, ((0, 1), (0, 0))) for weight in weights]
+
+
+def gradients(
+    network: Network, activations: list[np.ndarray], by_output: np.ndarray
+) -> list[np.ndarray]:
+    """Back-propagate. Each layer's gradient has its bias as the last row."""
+    slopes, upstream = [], by_output
+    for depth in reversed(range(len(network.weights))):
+        slopes.append(np.vstack([activations[depth].T @ upstream, upstream.sum(axis=0)]))
+        if depth:
+            upstream = upstream @ network.weights[depth].T
+            upstream *= activations[depth] > 0
+    return slopes[::-1]

@@ -1,49 +1,80 @@
 """Training examples: simulated raw spectra, put through the same preparation as a user's."""
 
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
+from cuvalence.core.records import concatenated, rows_of
 from cuvalence.core.spectrum import Spectrum
-from cuvalence.core.threads import joined, map_in_threads
-from cuvalence.lab.training import instrument
+from cuvalence.core.status import Cause
+from cuvalence.core.threads import map_in_threads
+from cuvalence.lab.training import measurement, overlaps
+from cuvalence.lab.training.draws import Random, chance, log_uniform
 from cuvalence.lab.training.impostors import draw_impostors
+from cuvalence.lab.training.recipe import Recipe
 from cuvalence.lab.training.specimens import Pool, draw_specimens
-from cuvalence.models.fractions import GRID, WEAKEST_SIGNIFICANCE, spectrum_features
+from cuvalence.models.features import GRID, spectrum_features
+from cuvalence.models.verdict import COPPER, FIRST_CAUSE
+from cuvalence.physics.overlaps import OVERLAPS
 from cuvalence.prepare.source import make_source
-from cuvalence.storage import Arrays
 
-SITTING = 400  # spectra that share one energy axis and resolution
+ON_ONE_AXIS = 600  # spectra
+L2_REACH = 958.0  # eV; a shorter scan cannot show that the dispersion is wrong
+
+
+@dataclass(frozen=True)
+class Truth:
+    amounts: np.ndarray  # (rows, KINDS)
+    conditions: np.ndarray  # (rows, CONDITIONS)
+    overlaps: np.ndarray  # (rows, OVERLAPS)
+    noise: np.ndarray  # per eV, in edge steps
+    series: np.ndarray  # an index into the recipe's
+    label: np.ndarray  # the screening network's class
+    hints: np.ndarray  # as `hint_features` makes them
+
+
+@dataclass(frozen=True)
+class Examples:
+    inputs: np.ndarray  # the spectrum's features, then the hints
+    truth: Truth
+
+
+def simulate(
+    pool: Pool, count: int, recipe: Recipe, rng: Random, impostors: bool = False
+) -> tuple[Spectrum, Truth]:
+    """Raw spectra on one random energy axis."""
+    drawn, settings = draw_specimens(pool, count, recipe, rng), recipe.instrument
+    setup = measurement.draw_setup(settings, rng, may_smooth=impostors)
+    calibrated = chance(rng, recipe.specimens.with_calibration, count)
+    listed = chance(rng, recipe.specimens.with_elements, count)
+    conditions = measurement.draw_conditions(setup, calibrated, settings, rng)
+    heights = overlaps.draw_heights(drawn.flags[:, -len(OVERLAPS) :], recipe.overlaps, rng)
+    mu, label = drawn.spectra, np.full(count, COPPER, np.int8)
+    if impostors:
+        mu, label = draw_impostors(mu, recipe.overlaps, rng)
+        conditions[:, 0], heights = conditions[:, 0].clip(-1.5, 1.5), 0 * heights
+    signal = measurement.edges(mu, conditions, setup, settings, rng)
+    energy = setup.energy.astype(np.float32)
+    signal += overlaps.other_edges(energy, conditions[:, :1], heights, recipe.overlaps, rng)
+    noise = log_uniform(rng, settings.noise, count)
+    raw = Spectrum(setup.energy, measurement.raw_spectra(signal, noise, setup, settings, rng))
+    hints = np.hstack([calibrated, listed, listed & drawn.flags])
+    return raw, Truth(
+        drawn.amounts, conditions, heights, noise[:, 0], drawn.series.astype(np.int8), label, hints
+    )
 
 
 def make_examples(
-    pool: Pool,
-    count: int,
-    settings: Mapping[str, Any],
-    rng: np.random.Generator,
-    impostors: bool = False,
-) -> Arrays:
-    """About `count` examples; those too faint to be given an answer are dropped."""
+    pool: Pool, count: int, recipe: Recipe, rng: Random, impostors: bool = False
+) -> Examples:
+    """About `count` examples."""
 
-    def sitting(rng: np.random.Generator) -> Arrays:
-        drawn = draw_specimens(pool, SITTING, settings["specimens"], rng)
-        spectra, verdict = drawn.spectra, np.zeros(SITTING, int)
-        offsets = instrument.draw_offsets(settings["instrument"], SITTING, rng)
-        if impostors:
-            spectra, verdict = draw_impostors(spectra, settings["instrument"]["offset"], rng)
-            offsets *= 0
-        raw = Spectrum(*instrument.measure(spectra, offsets, settings["instrument"], rng))
-        _, edge = make_source(raw, GRID).prepared()
-        arrays = {
-            "features": spectrum_features(edge).astype(np.float16),  # halves the memory
-            "element_rows": drawn.element_rows.astype(np.float16),
-            "fractions": drawn.fractions,
-            "offset": offsets[:, 0],
-            "verdict": verdict,
-        }
-        return {
-            name: rows[edge.significance >= WEAKEST_SIGNIFICANCE] for name, rows in arrays.items()
-        }
+    def on_one_axis(rng: Random) -> Examples:
+        raw, truth = simulate(pool, ON_ONE_AXIS, recipe, rng, impostors)
+        features = spectrum_features(make_source(raw, GRID).prepared()[1])
+        examples = Examples(np.concatenate([features, truth.hints], 1, dtype=np.float16), truth)
+        if impostors and raw.energy[-1] < L2_REACH:
+            return rows_of(examples, truth.label != FIRST_CAUSE + Cause.DISPERSION)
+        return examples
 
-    return joined(map_in_threads(sitting, rng.spawn(-(-count // SITTING))))
+    return concatenated(map_in_threads(on_one_axis, rng.spawn(-(-count // ON_ONE_AXIS))))

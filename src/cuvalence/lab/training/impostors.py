@@ -1,94 +1,117 @@
-"""Curves that are not a Cu edge where it belongs, for teaching the model to refuse."""
+"""Curves that are not a Cu edge where it belongs, for teaching the screening network."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from cuvalence.lab.training.rows import (
-    chance,
-    gaussian,
-    log_uniform,
-    lorentzian,
-    ripples,
-    sample_rows,
-    soft_step,
-    uniform,
-)
-from cuvalence.lab.training.theory import ENERGY
+from cuvalence.core.status import Cause
+from cuvalence.lab.training.draws import Random, chance, log_uniform, ripples, uniform
+from cuvalence.lab.training.overlaps import draw_overlap
+from cuvalence.lab.training.recipe import Overlaps
+from cuvalence.models.verdict import FIRST_CAUSE, NOTHING
+from cuvalence.physics.curves import gaussian, pseudo_voigt, sample_rows, soft_step
+from cuvalence.physics.instrument import ENERGY, STEP
 
-NO_EDGE, UNEXPLAINED = 1, 2  # indices into the model's VERDICTS
-LOW_AXIS = (-21.0, -1.5)  # eV beyond the lowest offset that training allows
-HIGH_AXIS = (1.5, 12.0)  # and beyond the highest
+LOW_AXIS, HIGH_AXIS = (-24.0, -5.5), (5.5, 24.0)  # eV; offsets that are beyond doubt too large
 
 
 def draw_impostors(
-    copper: np.ndarray, offset_range: list[float], rng: np.random.Generator
+    copper: np.ndarray, overlaps: Overlaps, rng: Random
 ) -> tuple[np.ndarray, np.ndarray]:
-    """One impostor for each of the given Cu spectra, and its verdict."""
-    makers: tuple[tuple[int, float, Callable[[np.ndarray], np.ndarray]], ...] = (
-        (NO_EDGE, 2, lambda rows: _featureless(len(rows), rng)),
-        (UNEXPLAINED, 2, lambda rows: _praseodymium(rows, rng)),
-        (UNEXPLAINED, 2, lambda rows: _random_features(len(rows), rng)),
-        (UNEXPLAINED, 1, lambda rows: _wrong_dispersion(rows, rng)),
-        (UNEXPLAINED, 0.5, np.negative),
-        (UNEXPLAINED, 3, lambda rows: _misplaced(rows, offset_range, rng)),
+    """One impostor for each of the given Cu spectra, and its class."""
+    makers: tuple[tuple[float, int, Callable[[np.ndarray, Random], np.ndarray]], ...] = (
+        (4.0, NOTHING, _featureless),
+        (1.5, FIRST_CAUSE + Cause.UNKNOWN, _random_features),
+        (2.0, FIRST_CAUSE + Cause.UNKNOWN, _misplaced),
+        (1.0, FIRST_CAUSE + Cause.OTHER_EDGE, lambda rows, rng: _other_edge(rows, overlaps, rng)),
+        (1.0, FIRST_CAUSE + Cause.DERIVATIVE, _derivative),
+        (0.7, FIRST_CAUSE + Cause.PHOTOEMISSION, _photoemission),
+        (0.7, FIRST_CAUSE + Cause.UPSIDE_DOWN, lambda rows, _: -rows),
+        (0.7, FIRST_CAUSE + Cause.DISPERSION, _wrong_dispersion),
     )
-    odds = np.array([weight for _, weight, _ in makers])
-    kinds = rng.choice(len(makers), len(copper), p=odds / odds.sum())
+    odds = np.array([weight for weight, _, _ in makers])
+    chosen = rng.choice(len(makers), len(copper), p=odds / odds.sum())
     curves = np.empty_like(copper)
-    for kind, (_, _, make) in enumerate(makers):
-        curves[kinds == kind] = make(copper[kinds == kind])
-    return curves, np.array([verdict for verdict, _, _ in makers])[kinds]
+    for number, (_, _, make) in enumerate(makers):
+        curves[chosen == number] = make(copper[chosen == number], rng)
+    return curves, np.array([label for _, label, _ in makers])[chosen]
 
 
-def _featureless(count: int, rng: np.random.Generator) -> np.ndarray:
-    slow, quick = (ripples(rng, ENERGY, length, count) for length in (12.0, 1.5))
-    return chance(rng, 0.5, count) * (slow + log_uniform(rng, (0.01, 1), count) * quick)
-
-
-def _peak(centre: np.ndarray, width: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    share = uniform(rng, (-0.5, 1.5), len(centre)).clip(0, 1)
-    return share * lorentzian(ENERGY - centre, width) + (1 - share) * gaussian(
-        ENERGY - centre, width
+def _featureless(copper: np.ndarray, rng: Random) -> np.ndarray:
+    slow, quick = (ripples(rng, ENERGY, length, len(copper)) for length in (14.0, 1.5))
+    return (
+        chance(rng, 0.25, len(copper))
+        * 0.5
+        * (slow + log_uniform(rng, (0.01, 1), len(copper)) * quick)
     )
 
 
-def _praseodymium(copper: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """M5 and M4: wider than Cu(II)'s lines, nearer each other in height, and with shoulders."""
-    count = len(copper)
-    m5, width = uniform(rng, (928.5, 933), count), uniform(rng, (1.3, 5), count)
-    m4, ratio = m5 + uniform(rng, (19, 21), count), uniform(rng, (0.48, 1.1), count)
-    shoulders = uniform(rng, (-0.2, 0.45), count).clip(0)
-    lines = _peak(m5, width, rng) + ratio * _peak(m4, width * uniform(rng, (0.85, 1.3), count), rng)
-    lines += shoulders * (_peak(m5 - 2.7, width, rng) + ratio * _peak(m4 - 4.3, width, rng))
-    steps = soft_step(ENERGY - m5, width) + 0.7 * soft_step(ENERGY - m4, width)
-    curve = (lines + uniform(rng, (-0.03, 0.15), count).clip(0) * steps) * uniform(
-        rng, (4, 15), count
-    )
-    return curve + copper * chance(rng, 0.25, count) * uniform(rng, (0, 0.7), count)
-
-
-def _random_features(count: int, rng: np.random.Generator) -> np.ndarray:
-    curves = np.zeros((count, len(ENERGY)), np.float32)
+def _random_features(copper: np.ndarray, rng: Random) -> np.ndarray:
+    curves, count = np.zeros_like(copper), len(copper)
     for odds in (1.0, 0.5, 0.3):
-        centre, width = uniform(rng, (922, 962), count), log_uniform(rng, (0.7, 12), count)
-        feature = uniform(rng, (-2, 6), count).clip(0) * _peak(centre, width, rng)
-        feature += uniform(rng, (-0.7, 1.5), count).clip(0) * soft_step(ENERGY - centre, width)
+        above, width = ENERGY - uniform(rng, (922, 962), count), log_uniform(rng, (0.7, 12), count)
+        peak = width * pseudo_voigt(above, width, uniform(rng, (0, 1), count))
+        feature = uniform(rng, (-1.5, 4), count).clip(0) * peak
+        feature += uniform(rng, (-0.5, 1), count).clip(0) * soft_step(above, width)
         curves += feature * chance(rng, odds, count)
     return curves
 
 
-def _wrong_dispersion(copper: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    scale = log_uniform(rng, (1.15, 2), len(copper)) ** np.where(
-        chance(rng, 0.5, len(copper)), 1, -1
-    )
-    return sample_rows(ENERGY, copper, 933 + (ENERGY - 933) * scale)
-
-
-def _misplaced(
-    copper: np.ndarray, offset_range: list[float], rng: np.random.Generator
-) -> np.ndarray:
+def _misplaced(copper: np.ndarray, rng: Random) -> np.ndarray:
     count = len(copper)
-    low = offset_range[0] + uniform(rng, LOW_AXIS, count)
-    high = offset_range[1] + uniform(rng, HIGH_AXIS, count)
-    return sample_rows(ENERGY, copper, ENERGY - np.where(chance(rng, 0.5, count), low, high))
+    error = np.where(
+        chance(rng, 0.5, count), uniform(rng, LOW_AXIS, count), uniform(rng, HIGH_AXIS, count)
+    )
+    return sample_rows(ENERGY, copper, ENERGY - error)
+
+
+def _other_edge(copper: np.ndarray, settings: Overlaps, rng: Random) -> np.ndarray:
+    count = len(copper)
+    symbol = rng.choice(["Pr", "Ce", "Ti"], (count, 1), p=(0.7, 0.1, 0.2))
+    curves = sum(
+        (symbol == s) * draw_overlap(s, ENERGY, count, settings, rng) for s in ("Pr", "Ce", "Ti")
+    )
+    return curves * uniform(rng, (1, 8), count)
+
+
+def _derivative(copper: np.ndarray, rng: Random) -> np.ndarray:
+    """First and second derivatives, and differences between two specimens."""
+    count = len(copper)
+    first = np.gradient(copper, STEP, axis=1)
+    second = np.gradient(first, STEP, axis=1) * np.where(chance(rng, 0.7, count), 1, -1)
+    difference = copper - np.roll(copper, 1, axis=0)
+    return np.select(
+        [chance(rng, 0.5, count), chance(rng, 0.6, count)], [first, second], difference
+    )
+
+
+def _photoemission(copper: np.ndarray, rng: Random) -> np.ndarray:
+    """Cu 2p lines on a Shirley background: narrow for d10, and with shake-up satellites for d9."""
+    count = len(copper)
+
+    def doublet(above: np.ndarray, width: np.ndarray) -> np.ndarray:
+        tails, weight = uniform(rng, (-0.3, 0.8), count).clip(0), uniform(rng, (0.42, 0.56), count)
+        return pseudo_voigt(above, width, tails) + weight * pseudo_voigt(
+            above - 19.85, 1.15 * width, tails
+        )
+
+    narrow = doublet(ENERGY - 932.5, uniform(rng, (0.8, 1.7), count))
+    above, width = ENERGY - uniform(rng, (933.3, 935), count), uniform(rng, (2, 3.8), count)
+    satellites = sum(
+        uniform(rng, (0.6, 1.2), count)
+        * gaussian(
+            above - position - uniform(rng, (-0.8, 0.8), count),
+            wide * uniform(rng, (0.8, 1.3), count),
+        )
+        for position, wide in ((7.5, 3.0), (9.9, 2.0), (28.5, 2.7))
+    )
+    cupric = doublet(above, width) + uniform(rng, (0.2, 0.6), count) * satellites / width
+    share = uniform(rng, (-0.3, 2), count).clip(0, 1)
+    lines = uniform(rng, (3, 10), count) * (share * cupric + (1 - share) * narrow)
+    return lines + uniform(rng, (0.01, 0.06), count) * np.cumsum(lines, axis=1) * STEP
+
+
+def _wrong_dispersion(copper: np.ndarray, rng: Random) -> np.ndarray:
+    count = len(copper)
+    scale = log_uniform(rng, (1.15, 2), count) ** np.where(chance(rng, 0.5, count), 1, -1)
+    return sample_rows(ENERGY, copper, 933 + (ENERGY - 933) * scale)

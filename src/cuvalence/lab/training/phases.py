@@ -1,81 +1,105 @@
-"""The pure phases that training draws from, and how often each is drawn."""
+"""The Cu sites that training draws from: one for each state of each material."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
-from cuvalence.core.elements import group_flags
 from cuvalence.core.errors import InputError
-from cuvalence.core.states import STANDARDS
+from cuvalence.core.records import rows_of
+from cuvalence.core.states import CHARGES, STANDARDS
 from cuvalence.lab.corpus.common_phases import CommonPhase
-from cuvalence.lab.corpus.edges import ABOVE_FERMI
-from cuvalence.storage import Arrays
+from cuvalence.lab.corpus.spectra import MaterialSpectra
+from cuvalence.lab.training.recipe import Training
+from cuvalence.physics.kinds import STATE_OF_KIND
+from cuvalence.physics.line_shapes import bands
+
+CUPRATE_KINDS = ("cuprate Cu(I)", "cuprate Cu(II)", "cuprate hole")
+FEWEST_TO_SPLIT = 3  # formulas of a kind
 
 
 @dataclass(frozen=True)
 class Phases:
     material_id: np.ndarray
     formula: np.ndarray
-    elements: np.ndarray
-    family: np.ndarray
-    state: np.ndarray
-    ligand_holes: np.ndarray
+    elements: np.ndarray  # comma-separated
+    kind: np.ndarray
+    share: np.ndarray  # of the material's Cu; 0 for a kind that only doping would give it
     popularity: np.ndarray  # the weight in the table of common phases, or 0
-    groups: np.ndarray  # which element groups it contains
-    l3: np.ndarray  # on ABOVE_FERMI
+    bands: np.ndarray  # FEFF's L3, from `line_shapes.bands`
 
     def __len__(self) -> int:
-        return len(self.state)
+        return len(self.kind)
 
     def __getitem__(self, chosen: np.ndarray) -> "Phases":
-        return Phases(*(getattr(self, field.name)[chosen] for field in fields(self)))
-
-    @property
-    def is_standard(self) -> np.ndarray:
-        return np.isin(self.formula, STANDARDS)
+        return rows_of(self, chosen)
 
 
-def from_spectra(spectra: Arrays, common: Mapping[str, CommonPhase]) -> Phases:
-    """The materials of one integer state; mixtures of them stand in for the mixed-valent ones."""
-    l3 = np.array([_with_tail(row) for row in spectra["l3"]], np.float32)
-    phases = Phases(
-        **{name: spectra[name] for name in ("material_id", "formula", "elements", "family")},
-        state=np.round(spectra["label"]).astype(int),
-        ligand_holes=spectra["ligand_holes"],
-        popularity=np.array(
-            [common[i].weight if i in common else 0 for i in spectra["material_id"]]
-        ),
-        groups=np.array([group_flags(text.split(",")) for text in spectra["elements"]]),
-        l3=l3,
-    )
-    return phases[np.isin(spectra["label"], (0, 1, 2))]
+def binary_fractions(state: np.ndarray | float) -> np.ndarray:
+    """The mixture of the two nearest integer states that has this mean, along a new last axis."""
+    return np.clip(1 - np.abs(np.subtract.outer(state, CHARGES)), 0, 1)
 
 
-def _with_tail(l3: np.ndarray) -> np.ndarray:
-    """Continue the lifetime tail below the first computed energy."""
-    known = np.isfinite(l3)
-    tail = ABOVE_FERMI[known][0] / np.minimum(ABOVE_FERMI, ABOVE_FERMI[known][0])
-    return np.interp(ABOVE_FERMI, ABOVE_FERMI[known], l3[known]) * tail
+def site_kinds(label: float, bonding: str, has_holes: bool, is_cuprate: bool) -> dict[str, float]:
+    """The kinds of Cu site in a material of this mean state, with their shares."""
+    fractions = binary_fractions(label).tolist()
+    if is_cuprate:
+        return dict(zip(CUPRATE_KINDS, fractions[1:], strict=True))
+    cuprous = "ionic Cu(I)" if bonding == "ionic" else "covalent Cu(I)"
+    kinds = ("alloy", "Cu(I) with holes" if has_holes else cuprous, "Cu(II)", "Cu(III)")
+    return {kind: share for kind, share in zip(kinds, fractions, strict=True) if share}
 
 
-def split(phases: Phases, settings: Mapping[str, Any], seed: int) -> tuple[Phases, Phases, Phases]:
-    """Training, calibration and test phases. Polymorphs stay together; common phases train."""
+def from_spectra(spectra: MaterialSpectra, common: Mapping[str, CommonPhase]) -> Phases:
+    """Materials without a label are left out."""
+    rows = []
+    weights = np.array([common[n].weight if n in common else 0.0 for n in spectra.material_id])
+    by_weight = np.argsort(-weights, kind="stable")
+    # The calibration belongs to one cell of each standard; other polymorphs are ordinary phases.
+    standards = {
+        row for name in STANDARDS for row in by_weight[spectra.formula[by_weight] == name][:1]
+    }
+    for row in np.flatnonzero(np.isfinite(spectra.label)):
+        name, formula = spectra.material_id[row], spectra.formula[row]
+        has_holes, is_cuprate = spectra.ligand_holes[row], spectra.is_cuprate[row]
+        kinds = site_kinds(spectra.label[row], spectra.bonding[row], has_holes, is_cuprate)
+        kinds = {formula: 1.0} if row in standards else kinds
+        has_d_hole = has_holes or max(STATE_OF_KIND[kind] for kind in kinds) >= 2
+        l3 = bands(spectra.above_fermi, spectra.l3[row], has_d_hole)
+        rows += [
+            (name, formula, spectra.elements[row], *kind, weights[row], l3)
+            for kind in kinds.items()
+        ]
+    return Phases(*map(np.array, zip(*rows, strict=True)))
+
+
+def split(phases: Phases, settings: Training, seed: int) -> tuple[Phases, Phases, Phases]:
+    """Phases for training, for calibrating the intervals, and for testing.
+
+    Polymorphs stay together, and common phases train. A kind with too few uncommon formulas to
+    divide, such as a standard, is in all three parts.
+    """
     rng = np.random.default_rng(seed)
-    part = np.zeros(len(phases), int)
-    common = phases.formula[(phases.popularity > 0) | phases.is_standard]
-    for state in range(3):
-        formulas = rng.permutation(np.setdiff1d(phases.formula[phases.state == state], common))
-        if len(formulas) < 3:
-            raise InputError(
-                f"training needs 3 or more uncommon Cu({state}) formulas; add materials"
-            )
-        size = max(1, round(settings["held_out"] * len(formulas) / 2))
-        part[np.isin(phases.formula, formulas[:size])] = 1
-        part[np.isin(phases.formula, formulas[size : 2 * size])] = 2
-    part[np.isin(phases.formula, settings["leave_out"])] = -1
-    return phases[part == 0], phases[part == 1], phases[part == 2]
+    phases = phases[~np.isin(phases.formula, settings.leave_out)]
+    part, undivided = np.zeros(len(phases), int), np.zeros(len(phases), bool)
+    assigned = set(phases.formula[phases.popularity > 0].tolist())
+    for kind in STATE_OF_KIND:
+        members = phases.kind == kind
+        formulas = rng.permutation(sorted(set(phases.formula[members].tolist()) - assigned))
+        assigned.update(formulas.tolist())
+        if len(formulas) >= FEWEST_TO_SPLIT:
+            size = max(1, round(settings.held_out * len(formulas) / 2))
+            part[np.isin(phases.formula, formulas[:size])] = 1
+            part[np.isin(phases.formula, formulas[size : 2 * size])] = 2
+        if len(set(part[members])) < 3:
+            undivided |= members
+    if not len(phases):
+        raise InputError("training has no materials; add some, or shorten training.leave_out")
+    return (
+        phases[(part == 0) | undivided],
+        phases[(part == 1) | undivided],
+        phases[(part == 2) | undivided],
+    )
 
 
 def draw_weights(phases: Phases, common_share: float) -> np.ndarray:

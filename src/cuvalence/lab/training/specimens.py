@@ -1,126 +1,123 @@
-"""Specimens: mixtures of phases, and what their owner might say about the elements."""
+"""Specimens: mixtures of Cu sites, and what their owner might say about the elements."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cuvalence.core.elements import GROUP_OF, GROUPS
+from cuvalence.core.states import STANDARDS
+from cuvalence.core.threads import map_in_threads
 from cuvalence.lab.training import theory
-from cuvalence.lab.training.phases import Phases, draw_weights
-from cuvalence.lab.training.rows import chance
+from cuvalence.lab.training.draws import Random, chance, log_uniform, normal
+from cuvalence.lab.training.phases import CUPRATE_KINDS, Phases, draw_weights
+from cuvalence.lab.training.recipe import Recipe, Specimens
+from cuvalence.lab.training.theory import Assumptions
+from cuvalence.models.features import element_flags
+from cuvalence.physics.kinds import KINDS, STATE_OF_KIND
+from cuvalence.physics.overlaps import OVERLAPS
 
-BLOCK = 2000  # phases realised at a time
-STANDARD_PART = 0.4  # of the pool, beside 1 for the others: one phase needs fewer realisations
-WITH_ELEMENTS = 0.5  # of the specimens
+IS_STANDARD, IS_CUPRATE = np.isin(KINDS, STANDARDS), np.isin(KINDS, CUPRATE_KINDS)
+SHARED_IN_CUPRATE = 0.5  # of the variance of theory's errors; its sites lie in one crystal
 # Supports, grids and reactants seldom hold these, so when listed they are probably bound to Cu.
 IS_SELDOM_UNBOUND = np.isin(list(GROUPS), ("heavy chalcogen", "fluorine", "pnictogen"))
 UNBOUND_ODDS = np.where(IS_SELDOM_UNBOUND, 0.02, 0.15)
 OXYGEN, ORGANIC = GROUP_OF["O"], GROUP_OF["C"]
-# For configs that do not name them, like `theory.UNNAMED`.
-UNNAMED = {"alloys_with_elements": WITH_ELEMENTS, "converted_share": 0}
 
 
 @dataclass(frozen=True)
 class Pool:
-    """Realised spectra for each state. Beside its standard, each phase has its due share."""
+    """Plausible spectra of each kind. The cuprate kinds' rows of one index are one crystal."""
 
-    spectra: np.ndarray  # (3, size, energies)
-    groups: np.ndarray  # (3, size, element groups)
-    is_standard: np.ndarray  # (3, size)
+    spectra: np.ndarray  # (KINDS, size, instrument.ENERGY)
+    flags: np.ndarray  # (KINDS, size, `element_flags`)
 
 
 @dataclass(frozen=True)
-class Specimens:
-    spectra: np.ndarray  # on theory.ENERGY
-    fractions: np.ndarray
-    element_rows: np.ndarray  # as `element_features` makes them
+class Drawn:
+    spectra: np.ndarray  # on instrument.ENERGY, per atom
+    amounts: np.ndarray  # (rows, KINDS)
+    series: np.ndarray  # an index into the recipe's
+    flags: np.ndarray  # the elements that are there, or that the owner would list
 
 
-def make_pool(
-    phases: Phases, size: int, settings: Mapping[str, Any], rng: np.random.Generator
-) -> Pool:
-    shares = settings["specimens"]["common_share"]
-    drawn = np.concatenate([_draw_phases(phases, s, shares[s], size, rng) for s in range(3)])
-    blocks = np.array_split(drawn, -(-len(drawn) // BLOCK))
-    spectra = np.concatenate(
-        [theory.realise(phases[block], settings["theory"], rng) for block in blocks]
-    )
-    arrays = spectra, phases.groups[drawn], phases.is_standard[drawn]
-    return Pool(*(array.reshape(3, size, *array.shape[1:]) for array in arrays))
+def sites_of_kind(phases: Phases, kind: str) -> Phases:
+    """A corpus without this kind lends the bands of the nearest state."""
+    distance = np.abs([STATE_OF_KIND[k] - STATE_OF_KIND[kind] for k in phases.kind.tolist()])
+    found = phases[phases.kind == kind if kind in phases.kind else distance == distance.min()]
+    return replace(found, kind=np.full(len(found), kind))
 
 
-def _draw_phases(
-    phases: Phases, state: int, common_share: float, size: int, rng: np.random.Generator
-) -> np.ndarray:
-    """Indices of one state's phases: its standard, if there is one, and the others."""
-    standard, others = ((phases.state == state) & (phases.is_standard == s) for s in (True, False))
-    weights = np.zeros(len(phases))
-    for members, share, part in ((standard, 1, STANDARD_PART), (others, common_share, 1)):
-        if members.any():
-            weights[members] = part * draw_weights(phases[members], share)
-    return rng.choice(len(phases), size, p=weights / weights.sum())
+def make_pool(phases: Phases, size: int, assumptions: Assumptions, rng: Random) -> Pool:
+    settings = assumptions.recipe.specimens
+    crystal, crystal_errors = rng.random(size), theory.draw_errors(size, assumptions, rng)
+    is_oriented = chance(rng, settings.polarised_share, size)
+    polarisation = np.where(is_oriented, log_uniform(rng, settings.polarisation, size), 1)
 
-
-def draw_specimens(
-    pool: Pool, count: int, settings: Mapping[str, Any], rng: np.random.Generator
-) -> Specimens:
-    """Some are Cu, Cu2O and CuO in any proportion; the rest are other phases, pure or oxidised."""
-    settings = {**UNNAMED, **settings}
-    is_series = chance(rng, settings["oxide_series"] * pool.is_standard.any(axis=1).all(), count)
-    host = rng.choice(3, (count, 1), p=settings["host_states"])
-    is_host = np.where(is_series, rng.integers(3, size=(count, 1)), host) == np.arange(3)
-    is_mixed = chance(rng, settings["mixed_series"], count)
-    is_mixed = np.where(is_series, is_mixed, chance(rng, settings["mixed_others"], count))
-
-    # Compounds mostly mix with their own oxidation products, so guests lean to Cu(II).
-    guest_odds = np.where(is_series, 0.6, settings["guest_states"])
-    present = is_host | (is_mixed & (rng.random((count, 3)) < guest_odds))
-    amounts = rng.exponential(size=(count, 3)) * present * np.where(is_host & ~is_series, 2, 1)
-    fractions = (amounts / amounts.sum(axis=1, keepdims=True)).astype(np.float32)
-
-    standard = is_series | (~is_host & (rng.random((count, 3)) < 0.5))
-    spectra = np.zeros((count, pool.spectra.shape[2]), np.float32)
-    groups = np.zeros((count, len(GROUPS)), bool)
-    for state in range(3):
-        rows = np.flatnonzero(present[:, state])
-        choice = np.where(
-            standard[rows, state],
-            _draw_among(pool.is_standard[state], len(rows), rng),
-            _draw_among(~pool.is_standard[state], len(rows), rng),
+    def realised(job: tuple[str, Random]) -> tuple[np.ndarray, np.ndarray]:
+        kind, rng = job
+        sites, errors = sites_of_kind(phases, kind), theory.draw_errors(size, assumptions, rng)
+        chosen = np.searchsorted(
+            np.cumsum(draw_weights(sites, settings.common_share))[:-1], crystal
         )
-        spectra[rows] += fractions[rows, state, None] * pool.spectra[state, choice]
-        groups[rows] |= pool.groups[state, choice]
-    is_converted = is_series & chance(rng, settings["converted_share"], count)
-    groups |= is_converted & _precursor_groups(pool, count, rng)
-    listed = _listed_groups(groups, is_series, settings, rng)
-    is_alloy = is_host[:, :1] & ~is_series
-    odds = np.where(is_alloy, settings["alloys_with_elements"], WITH_ELEMENTS)
-    stated = rng.random((count, 1)) < odds
-    return Specimens(spectra, fractions, np.hstack([stated, listed & stated]).astype(np.float32))
+        factor: np.ndarray | float = 1.0
+        if kind in CUPRATE_KINDS:
+            errors = (
+                SHARED_IN_CUPRATE**0.5 * crystal_errors + (1 - SHARED_IN_CUPRATE) ** 0.5 * errors
+            )
+            factor = polarisation * np.exp(normal(rng, settings.site_polarisation, size))
+        flags = np.array([element_flags(text.split(",")) for text in sites.elements.tolist()])
+        return theory.corrected(sites[chosen], assumptions.calibration, errors, factor), flags[
+            chosen
+        ]
+
+    parts = map_in_threads(realised, list(zip(KINDS, rng.spawn(len(KINDS)), strict=True)))
+    return Pool(*map(np.array, zip(*parts, strict=True)))
 
 
-def _draw_among(preferred: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Indices where `preferred` holds, or anywhere if it holds nowhere."""
-    return rng.choice(np.flatnonzero(preferred | ~preferred.any()), count)
+def draw_specimens(pool: Pool, count: int, recipe: Recipe, rng: Random) -> Drawn:
+    series, amounts = _draw_amounts(recipe.specimens, count, rng)
+    choice = rng.integers(pool.spectra.shape[1], size=amounts.shape)
+    choice[:, IS_CUPRATE] = choice[:, IS_CUPRATE][:, :1]
+    spectra = np.zeros((count, pool.spectra.shape[2]), np.float32)
+    flags = np.zeros((count, pool.flags.shape[2]), bool)
+    for kind in range(len(KINDS)):
+        rows = np.flatnonzero(amounts[:, kind])
+        spectra[rows] += amounts[rows, kind, None] * pool.spectra[kind, choice[rows, kind]]
+        flags[rows] |= pool.flags[kind, choice[rows, kind]]
+    # Cu and its oxides often form from, or lie on, another compound, which gets listed too.
+    is_converted = ~amounts[:, ~IS_STANDARD].any(axis=1, keepdims=True)
+    is_converted &= chance(rng, recipe.specimens.converted_share, count)
+    flags |= (
+        is_converted & pool.flags[rng.choice(np.flatnonzero(~IS_STANDARD), count), choice[:, 0]]
+    )
+    flags[:, len(GROUPS) :] |= (
+        rng.random(flags[:, len(GROUPS) :].shape) < recipe.overlaps.listed_share
+    )
+    _loosen(flags[:, : len(GROUPS)], recipe.specimens, rng)
+    for column, symbol in enumerate(OVERLAPS, len(GROUPS)):
+        flags[:, GROUP_OF[symbol]] |= flags[:, column]
+    return Drawn(spectra, amounts, series, flags)
 
 
-def _precursor_groups(pool: Pool, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Of alloys and compounds that have since been dealloyed, reduced or roasted."""
-    groups = pool.groups.reshape(-1, len(GROUPS))
-    is_usual = ~pool.is_standard.ravel() & ~groups[:, IS_SELDOM_UNBOUND].any(axis=1)
-    return groups[_draw_among(is_usual, count, rng)]
+def _draw_amounts(settings: Specimens, count: int, rng: Random) -> tuple[np.ndarray, np.ndarray]:
+    shares = np.array([series.share for series in settings.series])
+    chosen = rng.choice(len(shares), count, p=shares / shares.sum())
+    odds, weights = np.zeros((2, len(shares), len(KINDS)))
+    for row, series in enumerate(settings.series):
+        columns = [KINDS.index(kind) for kind in series.kinds]
+        odds[row, columns], weights[row, columns] = series.present, series.amounts
+    # The likeliest draw is always present, so that no specimen is empty.
+    luck = odds[chosen] / rng.random((count, len(KINDS)))
+    present = luck >= np.minimum(luck.max(axis=1, keepdims=True), 1)
+    amounts = rng.gamma(weights[chosen] * present) + 1e-9 * present
+    return chosen, (amounts / amounts.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
-def _listed_groups(
-    groups: np.ndarray, is_series: np.ndarray, settings: Mapping[str, Any], rng: np.random.Generator
-) -> np.ndarray:
+def _loosen(groups: np.ndarray, settings: Specimens, rng: Random) -> None:
     """Users list supports and reactants that Cu is not bound to, and forget light elements."""
     count = len(groups)
-    has_extras = chance(rng, settings["unbound_elements"], count)
-    groups = groups | (has_extras & (rng.random(groups.shape) < UNBOUND_ODDS))
-    groups[:, OXYGEN] |= rng.random(count) < np.where(is_series[:, 0], 0.7, 0.25)
-    groups[:, OXYGEN] &= rng.random(count) > settings["forgotten_oxygen"]
+    has_extras = chance(rng, settings.unbound_elements, count)
+    groups |= has_extras & (rng.random(groups.shape) < UNBOUND_ODDS)
+    groups[:, OXYGEN] |= rng.random(count) < settings.unbound_elements
+    groups[:, OXYGEN] &= rng.random(count) > settings.forgotten_oxygen
     groups[:, ORGANIC] &= rng.random(count) > 0.5
-    return groups

@@ -1,0 +1,94 @@
+"""One measured spectrum as a least-squares problem in the parameters of its Cu sites."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from pymatgen.core import Composition
+
+from cuvalence.core.errors import InputError
+from cuvalence.core.states import STANDARDS
+from cuvalence.lab.calibration.sheet import Sample
+from cuvalence.lab.training.phases import Phases
+from cuvalence.physics import instrument
+from cuvalence.physics.kinds import STATE_OF_KIND
+from cuvalence.physics.line_shapes import LineShape, absorption
+from cuvalence.prepare.axis import Grid, bin_weights
+
+GRID = Grid(921.0, 968.0, 0.2)
+CONDITIONS = ("offset", "resolution", "log saturation", "state", "scale", "level", "slope")
+# Errors that more counts would not shrink: in edge steps, and as a share of the signal.
+ERROR_FLOOR, RELATIVE_ERROR = 0.012, 0.015
+L3_PLATEAU, L3_SHARE = (943.0, 948.0), 0.6  # eV, and about how many edge steps high it is
+
+
+@dataclass(frozen=True)
+class Curve:
+    sample: Sample
+    sites: Phases  # one row, or two of neighbouring states
+    energy: np.ndarray
+    values: np.ndarray  # roughly in edge steps
+    deviation: np.ndarray
+
+    @cached_property
+    def _sampling(self) -> np.ndarray:
+        return instrument.sampling(self.energy)
+
+    def model(self, rows: np.ndarray) -> np.ndarray:
+        """For rows of CONDITIONS followed by each site's `LineShape`."""
+        conditions, shapes = np.split(rows, [len(CONDITIONS)], axis=1)
+        offset, resolution, log_saturation, state, scale, level, slope = conditions.T[..., None]
+        spectra = [
+            absorption(np.tile(bands, (len(rows), 1)), LineShape.from_rows(shape))
+            for bands, shape in zip(
+                self.sites.bands, np.hsplit(shapes, len(self.sites)), strict=True
+            )
+        ]
+        higher = state - STATE_OF_KIND[self.sites.kind[0]]
+        mu = instrument.saturated(
+            spectra[0] + higher * (spectra[-1] - spectra[0]),
+            np.exp(log_saturation) * self.sample.may_saturate,
+        )
+        edge = instrument.transformed(mu, instrument.transfer(offset, resolution)) @ self._sampling
+        return scale * edge + level + slope * (self.energy - 925) / 40
+
+    def residuals(self, rows: np.ndarray) -> np.ndarray:
+        return (self.model(rows) - self.values) / self.deviation
+
+
+def make_curve(sample: Sample, phases: Phases) -> Curve:
+    energy, intensity = sample.spectrum()
+    energy, first, repeats = np.unique(energy.round(2), return_index=True, return_counts=True)
+    weights = bin_weights(energy, GRID.edges)
+    covered = weights.any(axis=0)
+    centres, values = (
+        GRID.centres[covered],
+        (np.add.reduceat(intensity, first) / repeats @ weights)[covered],
+    )
+    plateau = (centres > L3_PLATEAU[0]) & (centres < L3_PLATEAU[1])
+    if not plateau.any() or centres[0] > 930:
+        raise InputError(f"{sample.path}: calibration needs data from 930 to 944 eV; drop this row")
+    values = values - values[centres < max(925, centres[1])].mean()
+    values *= L3_SHARE / values[plateau].mean()
+    noise = 0.6 * np.median(np.abs(np.diff(values[centres > 937], n=2)))
+    deviation = np.sqrt(noise**2 + ERROR_FLOOR**2 + (RELATIVE_ERROR * values) ** 2)
+    return Curve(sample, _sites_of(sample, phases), centres, values, deviation)
+
+
+def _sites_of(sample: Sample, phases: Phases) -> Phases:
+    """The compound's sites on either side of its state. A standard may hold the next one."""
+    state, wanted = (sample.lowest + sample.highest) / 2, Composition(sample.compound)
+    is_standard = sample.compound in STANDARDS
+    found = phases[
+        np.isin(phases.kind, STANDARDS) if is_standard else phases.formula == wanted.reduced_formula
+    ]
+    found = found[np.argsort(-found.popularity, kind="stable")]
+    found = found[np.unique(found.kind, return_index=True)[1]]
+    charges = np.array([STATE_OF_KIND[kind] for kind in found.kind.tolist()], int)
+    near = np.flatnonzero(np.abs(charges - state) < 1)
+    if not near.size:
+        raise InputError(
+            f"{sample.path}: the corpus has no {sample.compound} near state {state:g}; "
+            "add its structure, or drop this row"
+        )
+    return found[near[np.argsort(charges[near])]]

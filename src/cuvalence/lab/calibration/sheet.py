@@ -1,0 +1,63 @@
+"""The sheet of measured spectra that calibrate the physics and score the model."""
+
+import csv
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+import cuvalence
+from cuvalence.core.errors import InputError
+from cuvalence.core.spectrum import Spectrum
+from cuvalence.storage import PathLike
+
+COLUMNS = ("file", "compound", "source", "technique", "lowest", "highest", "elements")
+
+
+@dataclass(frozen=True)
+class Sample:
+    path: Path
+    compound: str
+    source: str  # spectra of one source share an energy axis
+    lowest: float  # the true state lies between these two
+    highest: float
+    elements: str
+    may_saturate: bool
+    credit: str
+
+    def spectrum(self) -> Spectrum:
+        spectrum = cuvalence.read(self.path)
+        if spectrum.count != 1:
+            raise InputError(f"{self.path}: holds {spectrum.count} spectra; give one a file")
+        order = np.argsort(spectrum.energy, kind="stable")
+        return Spectrum(spectrum.energy[order], spectrum.intensity.ravel()[order].astype(float))
+
+
+def read_samples(sheet: PathLike, folder: PathLike | None = None) -> list[Sample]:
+    """Files are relative to `folder`, or else to the sheet.
+
+    The columns `detection` and `credit` are optional. XAS may saturate unless its detection is
+    named and is not fluorescence.
+    """
+    with open(sheet, newline="", encoding="utf-8-sig") as table:
+        reader = csv.DictReader(table, delimiter="\t", restval="")
+        if missing := [name for name in COLUMNS if name not in (reader.fieldnames or ())]:
+            raise InputError(f"{sheet}: no column {missing[0]!r}; it needs, with tabs: {COLUMNS}")
+        rows = [row for row in reader if row["file"].strip()]
+    try:
+        return [
+            Sample(
+                path=Path(folder or Path(sheet).parent, row["file"]),
+                compound=row["compound"].strip(),
+                source=row["source"],
+                lowest=float(row["lowest"]),
+                highest=float(row["highest"]),
+                elements=row["elements"],
+                may_saturate=row["technique"].upper() == "XAS"
+                and row.get("detection", "").lower() in ("", "fluorescence"),
+                credit=row.get("credit", ""),
+            )
+            for row in rows
+        ]
+    except ValueError as error:
+        raise InputError(f"{sheet}: {error}; `lowest` and `highest` must be numbers") from error
