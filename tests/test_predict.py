@@ -22,7 +22,9 @@ def test_fractions_of_known_mixtures(fractions):
     result = predict(ENERGY, mixture(fractions))
     assert result.status == "ok"
     assert [result.cu0, result.cu1, result.cu2] == pytest.approx(fractions, abs=0.2)
-    assert result.oxidation_state == pytest.approx(result.cu1 + 2 * result.cu2 + 3 * result.cu3, abs=1e-5)
+    assert result.oxidation_state == pytest.approx(
+        result.cu1 + 2 * result.cu2 + 3 * result.cu3, abs=1e-5
+    )
     assert result.low <= np.dot(fractions, range(3)) <= result.high
 
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from cuvalence.models.features import GRID
 from hypothesis import given
 from hypothesis import strategies as st
 from simulated import ENERGY, edge, low_loss, peak, power_law, scattered
 
 from cuvalence import Spectrum
+from cuvalence.models.features import GRID
 from cuvalence.prepare import repair
 from cuvalence.prepare.axis import bin_weights
 from cuvalence.prepare.source import make_source

@@ -273,7 +273,8 @@ def _placement(items: Sequence[DataSet | Answer], settings: Settings) -> Placeme
         with naming(settings.axis_sheet):
             found = series_axis.from_sheet(files.read_cells(settings.axis_sheet), names)
     elif len(own_axes) == len(placed) and len({(a.name, a.units) for a in own_axes}) == 1:
-        found = Placement(replace(own_axes[0], values=np.concatenate([a.values for a in own_axes])))
+        values = np.concatenate([axis.values for axis in own_axes])
+        found = Placement(series_axis.named_by_units(replace(own_axes[0], values=values)))
     elif (found := series_axis.from_names(names)) is None:
         return None
     rows = np.repeat(is_placed, [len(item.labels) for item in items])

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 
@@ -49,6 +49,12 @@ class _Number:
     unit: str
     before: str  # the rest of the name
     after: str
+
+
+def named_by_units(axis: SeriesAxis) -> SeriesAxis:
+    """Microscopes often give an axis its units and no name."""
+    quantities = (name for name, units in QUANTITIES.items() if axis.units in units)
+    return replace(axis, name=axis.name or next(quantities, "position" if axis.units else ""))
 
 
 def from_names(names: Sequence[SpectrumName]) -> Placement | None:

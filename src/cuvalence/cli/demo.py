@@ -12,6 +12,7 @@ from cuvalence.exports import examples
 from cuvalence.exports.maps import check_free
 from cuvalence.maps.demo import simulate_particle
 from cuvalence.maps.mapping import map_spectrum
+from cuvalence.plots.wording import with_subscripts
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,4 +40,4 @@ def run(options: Namespace) -> int:
         ]
     )
     record = {"file": examples.PARTICLE, "simulated": True, **Settings().provenance.options}
-    return deliver(maps, options.out, particle.name, record, options.format, {})
+    return deliver(maps, options.out, with_subscripts(particle.name), record, options.format, {})

@@ -62,7 +62,7 @@ def axis_column(axis: SeriesAxis) -> str:
     """Such as potential_V or temperature_C."""
     name = axis.name.lower() if axis.name.istitle() and len(axis.name) > 1 else axis.name
     units = re.sub("[µμ]", "u", axis.units).replace("%", "percent")
-    return "_".join(re.findall(r"[^\W_]+", f"{name or 'position'} {units}")) or "axis"
+    return "_".join(re.findall(r"[^\W_]+", f"{name or 'index'} {units}")) or "axis"
 
 
 def result_numbers(result: Prediction) -> dict[str, np.ndarray]:

@@ -23,8 +23,8 @@ WIDTH = 504.0  # points: two columns of a journal
 LEGEND, CURVES, RESIDUAL = Box(48, 22, 290, 20), Box(48, 44, 280, 142), Box(48, 192, 280, 36)
 ANSWER = Box(350, 22, 144, 230)
 CAPTION_TOP = 254.0
-MOST_DOTS = 250  # denser data are drawn as a line
-FAINTEST_COMPONENT = 0.005  # of the whole edge's height
+MOST_DOTS = 3000  # denser data are drawn as a line
+FAINTEST_COMPONENT = 0.015  # of the whole edge's height
 
 
 def fit_figure(fit: Fit, title: str = "") -> Drawing:
@@ -64,10 +64,11 @@ def _draw_curves(drawing: Drawing, fit: Fit) -> None:
             parts.append((name, panel.line(energy, background + component, colour)))
     if is_fitted:
         parts.append(("background", panel.line(energy, background, GUIDE, 0.7)))
-    if len(energy) <= MOST_DOTS:
-        parts.insert(0, ("data", panel.dots(energy, data, DATA, 2.2)))
+    if is_fitted and len(energy) <= MOST_DOTS:
+        diameter = float(np.interp(len(energy), (150, 600), (2.6, 1.8)))
+        parts.insert(0, ("data", panel.dots(energy, data, DATA, diameter)))
     else:
-        parts.insert(0, ("data", panel.line(energy, data, "#8C8C8C", 1.6)))
+        parts.insert(0, ("data", panel.line(energy, data, DATA, 0.8)))
     if is_fitted:
         name = "fit" if fit.code == Status.OK else "best fit"
         parts.insert(1, (name, panel.line(energy, background + edge, INK, 0.7)))
@@ -99,7 +100,7 @@ def _draw_answer(drawing: Drawing, fit: Fit) -> None:
     scale.bar((fit.low.item(), fit.high.item()), (-0.45, 0.45), GUIDE)
     scale.dots(fit.oxidation_state, 0, INK, 4.5)
     scale.x_axis(ticks=CHARGES)
-    words = wording.as_sentence(wording.quality_in_words(fit))
+    words = wording.as_sentence(wording.quality_in_words(fit)).replace("-", "−")
     if fit.closest is not None and (closest := [n.split()[0] for n in fit.closest if n]):
         words += f" Similar in shape: {wording.with_subscripts(', '.join(dict.fromkeys(closest)))}."
     lettering.add_paragraph(drawing, Box(left, top + 184, width, 46), words, SMALL_TEXT)

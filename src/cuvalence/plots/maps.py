@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cuvalence.core.result import Prediction
 from cuvalence.core.spectrum import SeriesAxis
 from cuvalence.core.states import CHARGES, FRACTIONS
 from cuvalence.core.status import Status
@@ -51,8 +52,8 @@ def overview(maps: Maps, title: str = "") -> Drawing:
         row, column = divmod(number, 3)
         box = small._replace(left=242 + 88 * column, top=TOP + (small.height + 36) * row)
         _draw_quantity(drawing, box, maps, quantity, bar_width=78)
-    top = max(large.bottom + 12, box.bottom + 26)
-    _draw_key(drawing, 8, top, result.code)
+    top = max(large.bottom + 18, box.bottom + 26)
+    _draw_key(drawing, 8, top, result)
     if result.references is not None:
         draw_references(drawing, Box(142, top, 222, 116), result.references)
     _draw_histogram(drawing, Box(412, top, 84, 116), result.oxidation_state)
@@ -69,11 +70,12 @@ def map_figure(maps: Maps, quantity: str = "composite", title: str = "") -> Draw
     lettering.add_title(drawing, title)
     if quantity == "composite":
         _draw_composite(drawing, box, maps)
-        _draw_key(drawing, 258, TOP - 10, maps.prediction.code)
+        _draw_key(drawing, 258, TOP - 10, maps.prediction)
     else:
         _draw_quantity(drawing, box, maps, quantity, bar_width=240)
-        _draw_scale_bar(drawing, box, maps.axes[1])
-    lettering.add_caption(drawing, max(box.bottom + 24, 170), _caption(maps))
+        _draw_scale_bar(drawing, box, maps.axes[1], gap=24)
+    bottom = max(box.bottom + 14, 150) if quantity == "composite" else box.bottom + 32
+    lettering.add_caption(drawing, bottom, _caption(maps))
     return drawing
 
 
@@ -140,44 +142,41 @@ def _draw_quantity(drawing: Drawing, box: Box, maps: Maps, quantity: str, bar_wi
     Panel(drawing, bar, scale.limits, (0, 1)).x_axis(ticks=ticks)
 
 
-def _draw_scale_bar(drawing: Drawing, image: Box, axis: SeriesAxis) -> None:
+def _draw_scale_bar(drawing: Drawing, image: Box, axis: SeriesAxis, gap: float = 5) -> None:
+    """Below the image, so that it hides no pixel."""
     extent = abs(axis.step) * len(axis.values)
-    decade = 10 ** np.floor(np.log10(extent / 4))
-    length = max(step * decade for step in (1, 2, 5) if step * decade <= extent / 4 * 1.001)
+    decade = 10 ** np.floor(np.log10(extent / 3))
+    length = max(step * decade for step in (1, 2, 5) if step * decade <= extent / 3 * 1.001)
     units = {"um": "µm", "": "pixels"}.get(axis.units, axis.units)
-    label, width = lettering.shortened(f"{length:g} {units}", 80), image.width * length / extent
-    plate_width = max(width, lettering.width_of(label)) + 6
-    plate = Box(image.left + 4, image.bottom - 22, plate_width, 18)
-    middle = plate.left + plate.width / 2
+    bar = Box(image.left, image.bottom + gap, image.width * length / extent, 2.5)
     drawing.add(
-        Area(plate.corners, "#FFFFFF", 0.85),
-        Area(Box(middle - width / 2, plate.bottom - 5.5, width, 2.5).corners, palette.INK),
-        Text(middle, plate.top + 6.5, label, align="center"),
+        Area(bar.corners, palette.INK),
+        Text(bar.right + 4, bar.top + 1.2, lettering.shortened(f"{length:g} {units}", 80)),
     )
 
 
-def _draw_key(drawing: Drawing, left: float, top: float, code: np.ndarray) -> None:
-    """Every mixture of the first three states as a triangle, with Cu(I) at its apex."""
-    box = Box(left + 20, top + 24, 76, 66)
-    up, across = np.ogrid[1:0:132j, 0:1:152j]
-    fractions = np.zeros((up.size, across.size, len(STATE_NAMES)), np.float32)
-    fractions[..., 0], fractions[..., 1], fractions[..., 2] = (
-        1 - across - up / 2,
-        up,
-        across - up / 2,
+def _draw_key(drawing: Drawing, left: float, top: float, result: Prediction) -> None:
+    """Every mixture of three states as a triangle: Cu(I), Cu(II) and the commoner of the others."""
+    amounts = np.nansum(_thinned(result.fractions), axis=(0, 1))
+    corners, other = ([1, 2, 3], 0) if amounts[3] > amounts[0] else ([0, 1, 2], 3)
+    up, across = np.meshgrid(np.linspace(1, 0, 132), np.linspace(0, 1, 152), indexing="ij")
+    fractions = np.zeros((*up.shape, len(STATE_NAMES)), np.float32)
+    fractions[..., corners] = np.stack([1 - across - up / 2, up, across - up / 2], axis=-1)
+    code = np.where(
+        fractions[..., corners[0]] * fractions[..., corners[2]] < 0, Status.NO_EDGE, Status.OK
     )
-    outside = (fractions < 0).any(axis=2)
+    box, names = Box(left + 20, top + 24, 76, 66), [STATE_NAMES[state] for state in corners]
     drawing.add(
         Text(left, top + 4, "Key", is_bold=True),
-        Pixels(box, palette.composite(fractions, np.where(outside, Status.NO_EDGE, Status.OK))),
-        Text(box.left, box.bottom + 6, STATE_NAMES[0], align="center"),
-        Text(box.left + box.width / 2, box.top - 6, STATE_NAMES[1], align="center"),
-        Text(box.right, box.bottom + 6, STATE_NAMES[2], align="center"),
+        Pixels(box, palette.composite(fractions, code)),
+        Text(box.left, box.bottom + 6, names[0], align="center"),
+        Text(box.left + box.width / 2, box.top - 6, names[1], align="center"),
+        Text(box.right, box.bottom + 6, names[2], align="center"),
     )
-    entries = [(STATE_NAMES[3], Area(NO_POINTS, STATE_COLOURS[3]))]
-    entries.append(("no Cu edge", Area(NO_POINTS, palette.NO_COPPER)))
-    if ((code != Status.OK) & (code != Status.NO_EDGE)).any():
-        entries.append(("no answer", Area(NO_POINTS, palette.REFUSED)))
+    swatches = {STATE_NAMES[other]: STATE_COLOURS[other], "no Cu edge": palette.NO_COPPER}
+    if ((result.code != Status.OK) & (result.code != Status.NO_EDGE)).any():
+        swatches["no answer"] = palette.REFUSED
+    entries = [(name, Area(NO_POINTS, colour)) for name, colour in swatches.items()]
     lettering.add_legend(drawing, Box(left, box.bottom + 17, 124, 30), entries)
 
 

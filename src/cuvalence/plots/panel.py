@@ -11,7 +11,7 @@ from cuvalence.plots.lettering import shortened, width_of
 from cuvalence.plots.palette import FAINT, INK
 
 Limits = tuple[float, float]
-TICK = 2.5  # points
+TICK, THINNEST_BAR = 2.5, 0.3  # points
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -52,8 +52,10 @@ class Panel:
         self.drawing.add(Dots(points[np.isfinite(points).all(axis=1)], colour, diameter, is_hollow))
         return Dots(NO_POINTS, colour, diameter, is_hollow)
 
-    def bar(self, x: Sequence[float], y: Sequence[float], colour: str) -> Area:
-        return self.band(x, y[0], y[1], colour, opacity=1)
+    def bar(self, x: Sequence[float], y: Sequence[float], colour: str) -> None:
+        """Nothing is drawn for one too thin to see, which would still fill a line of pixels."""
+        if np.ptp(self.points(x, y), axis=0).min() > THINNEST_BAR:
+            self.band(x, y[0], y[1], colour, opacity=1)
 
     def x_axis(
         self, label: str = "", ticks: Any = None, labelled: bool = True, whole: bool = False

@@ -1,6 +1,6 @@
 """Many spectra in one picture: along a time, potential or position, or side by side."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,10 +26,12 @@ from cuvalence.plots.palette import (
 )
 from cuvalence.plots.panel import Panel, limits_of
 from cuvalence.plots.references import draw_references
+from cuvalence.plots.wording import NOT_DETECTED
 
 WIDTH = 504.0  # points
 MOST_NAMED, MOST_DOTS, MOST_SWEEPS = 50, 80, 40
 ROW_HEIGHT = 11.0
+NO_ANSWER = "#F5C9B0"
 Column = Callable[[str], np.ndarray]  # a field of the results, with a row for each spectrum
 Entry = tuple[str, Line | Area | Dots]
 
@@ -77,9 +79,10 @@ def track_figure(track: Track, title: str = "") -> Drawing:
 
     panels = [Panel(drawing, box, x_limits, (-0.08, top + 0.2))]
     _draw_state(panels[0], track)
+    notes = track.notes
     if np.isfinite(track.column("fractions")).any():
         panels.append(Panel(drawing, box._replace(top=162), x_limits, (-0.03, 1.03)))
-        _draw_fractions(panels[1], track)
+        notes = (*_draw_fractions(panels[1], track), *notes)
     for panel in panels:
         panel.x_axis(label, labelled=panel is panels[-1], whole=is_counted)
     if track.references is not None:
@@ -90,7 +93,7 @@ def track_figure(track: Track, title: str = "") -> Drawing:
             _draw_trace(panel, track, values, DATA, most_dots=0)
             panel.x_axis(label, labelled=name == "misfit", whole=is_counted)
             panel.y_axis(meaning)
-    lettering.add_caption(drawing, panels[-1].box.bottom + 28, wording.notes_in_words(track.notes))
+    lettering.add_caption(drawing, panels[-1].box.bottom + 28, wording.notes_in_words(notes))
     return drawing
 
 
@@ -120,20 +123,29 @@ def _draw_state(panel: Panel, track: Track) -> None:
         entries.append(("its random part", _draw_bounds(panel, track, low, high, INK, 0.35)))
     entries[:0] = _draw_trace(panel, track, state, INK)
     if (refused := track.column("code") != Status.OK).any():
-        marks = panel.dots(track.axis.values[refused], panel.y_limits[1], GUIDE, is_hollow=True)
-        entries.append(("no answer", marks))
+        places = np.unique(panel.points(track.axis.values[refused], 0)[:, 0].round())
+        strips = (Box(x - 1, panel.box.top, 2, panel.box.height).corners for x in places)
+        panel.drawing.marks[:0] = [Area(strip, NO_ANSWER) for strip in strips]
+        entries.append(("no answer", Area(NO_POINTS, NO_ANSWER)))
     panel.y_axis(STATE_LABEL, CHARGES[panel.y_limits[1] > CHARGES], has_grid=True)
     lettering.add_legend(panel.drawing, panel.box._replace(top=panel.box.top - 14), entries)
 
 
-def _draw_fractions(panel: Panel, track: Track) -> None:
+def _draw_fractions(panel: Panel, track: Track) -> tuple[str, ...]:
+    """Returns a note for each state that is left out."""
     shares, low, high = (track.column(f"fractions{end}").T for end in ("", "_low", "_high"))
-    for state, colour in enumerate(STATE_COLOURS):
-        _draw_bounds(panel, track, low[state], high[state], colour)
-    for state, colour in reversed(list(enumerate(STATE_COLOURS))):
-        _draw_trace(panel, track, shares[state], colour)
+    shown = [state for state in range(len(shares)) if np.nanmax(shares[state]) >= NOT_DETECTED]
+    for state in shown:
+        _draw_bounds(panel, track, low[state], high[state], STATE_COLOURS[state])
+    for state in shown:
+        _draw_trace(panel, track, shares[state], STATE_COLOURS[state])
     panel.y_axis(FRACTION_LABEL, (0, 0.5, 1), has_grid=True)
-    _add_state_legend(panel.drawing, panel.box._replace(top=panel.box.top - 14))
+    _add_state_legend(panel.drawing, panel.box._replace(top=panel.box.top - 14), shown)
+    return tuple(
+        f"{name} is not detected (below {max(np.nanmax(high[state]), 0.01):.0%} throughout)"
+        for state, name in enumerate(STATE_NAMES)
+        if state not in shown
+    )
 
 
 def _draw_bounds(
@@ -165,7 +177,8 @@ def _draw_trace(
     entries: dict[str, Line | Area | Dots] = {}
     for number, part in enumerate(parts):
         is_return = number % 2 == 1
-        name = "state" if len(parts) == 1 else "back" if is_return else "out"
+        direction = "rising" if x[part][-1] > x[part][0] else "falling"
+        name = "state" if len(parts) == 1 else direction
         entries[name] = panel.line(x[part], values[part], colour, 0.5 if is_return else 1.1)
         if len(x) <= most_dots:
             entries[name] = panel.dots(x[part], values[part], colour, is_hollow=is_return)
@@ -207,15 +220,15 @@ def _list_figure(batch: Batch, title: str) -> Drawing:
     lettering.add_legend(drawing, box._replace(top=24), entries)
     states.x_axis(STATE_LABEL, CHARGES[states.x_limits[1] > CHARGES])
     if np.isfinite(fractions).any():
-        _add_state_legend(drawing, shares.box._replace(left=WIDTH - 190, top=24, width=190))
+        _add_state_legend(drawing, Box(WIDTH - 190, 24, 190, 10), range(len(STATE_NAMES)))
         shares.x_axis(FRACTION_LABEL, (0, 0.5, 1))
     lettering.add_caption(drawing, box.bottom + 28, wording.notes_in_words(batch.common_notes))
     return drawing
 
 
-def _add_state_legend(drawing: Drawing, box: Box) -> None:
-    samples = (Area(NO_POINTS, colour) for colour in STATE_COLOURS)
-    lettering.add_legend(drawing, box, list(zip(STATE_NAMES, samples, strict=True)))
+def _add_state_legend(drawing: Drawing, box: Box, states: Iterable[int]) -> None:
+    entries = [(STATE_NAMES[state], Area(NO_POINTS, STATE_COLOURS[state])) for state in states]
+    lettering.add_legend(drawing, box, entries)
 
 
 def _row_names(batch: Batch) -> list[str]:

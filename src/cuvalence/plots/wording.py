@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from cuvalence.analysis.series_axis import named_by_units
 from cuvalence.core.elements import SYMBOLS
 from cuvalence.core.result import Prediction
 from cuvalence.core.spectrum import SeriesAxis
@@ -61,9 +62,8 @@ def notes_in_words(notes: tuple[str, ...]) -> str:
 
 
 def axis_label(axis: SeriesAxis) -> str:
-    name = {"number": "number in the name", "": "position" if axis.units else "spectrum"}.get(
-        axis.name, axis.name
-    )
+    name = named_by_units(axis).name or "spectrum"
+    name = "number in the name" if name == "number" else name
     name = name if len(name) == 1 or not name.islower() else name.capitalize()  # x, pH
     return f"{name} ({axis.units})" if axis.units else name
 

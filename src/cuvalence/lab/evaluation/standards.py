@@ -7,7 +7,7 @@ import numpy as np
 from cuvalence.core.spectrum import Spectrum
 from cuvalence.lab.evaluation.cases import answers, binary_fractions
 from cuvalence.lab.paper.samples import spectrum_of, standard_sets
-from cuvalence.models import Forest, FittingModel
+from cuvalence.models import FittingModel, Forest
 from cuvalence.models.correction import Correction, per_atom, ternary_fractions
 from cuvalence.models.forest import GRID
 from cuvalence.prepare.source import make_source
