@@ -15,6 +15,7 @@ from cuvalence.core.errors import InputError, printable
 COMMANDS = {
     "predict": ("predict", "state, fractions and their intervals for each spectrum"),
     "map": ("maps", "maps from a spectrum image, line scan or STXM stack"),
+    "view": ("view", "look at spectra, series and maps in a browser, also as they arrive"),
     "demo": ("demo", "simulate example data, and map the particle among them"),
     "init": ("init", "lay out a folder in which the Snakemake workflow runs"),
 }

@@ -4,6 +4,7 @@ A point is (x, y) in pixels: x counts columns and y rows, from 0 at the first pi
 """
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,13 @@ from typing import Any
 import numpy as np
 
 from cuvalence.core.errors import InputError, naming
+from cuvalence.core.result import Fit
+from cuvalence.core.spectrum import SeriesAxis
+from cuvalence.maps.mapping import Maps
 from cuvalence.storage import FORMAT_VERSION, PathLike
 
 Point = tuple[float, float]
-Shape = tuple[int, int]  # rows, columns
+Size = tuple[int, ...]  # rows, columns
 
 KIND = "regions"
 MAX_FILE_BYTES = 2_000_000
@@ -29,7 +33,11 @@ class Region:
     name: str
     corners: tuple[Point, ...]
 
-    def mask(self, shape: Shape) -> np.ndarray:
+    def outline(self) -> np.ndarray:
+        """(points, 2), ending where it starts."""
+        return np.array([*self.corners, self.corners[0]])
+
+    def mask(self, shape: Size) -> np.ndarray:
         """True for each pixel whose centre has an odd number of the outline's sides to its left."""
         x, y = np.array(self.corners, float).T
         next_x, next_y = np.roll(x, -1), np.roll(y, -1)
@@ -41,6 +49,10 @@ class Region:
         np.logical_xor.at(crossings, (row, first_to_right.astype(int)), True)
         return np.logical_xor.accumulate(crossings, axis=1)[:, :-1]
 
+    def fit(self, maps: Maps) -> Fit:
+        """Of the sum of its pixels."""
+        return maps.region_fit(self.mask(maps.prediction.code.shape))
+
 
 @dataclass(frozen=True)
 class Line:
@@ -49,12 +61,12 @@ class Line:
     end: Point
     width: int = 1  # pixels
 
-    def points(self, shape: Shape) -> np.ndarray:
+    def points(self, shape: Size) -> np.ndarray:
         """(steps, 2): one for each row or column that it crosses, whichever are more."""
         start, end = np.rint([self.start, self.end]).clip(0, np.array(shape[::-1]) - 1)
         return np.linspace(start, end, int(np.abs(end - start).max()) + 1)
 
-    def steps(self, shape: Shape) -> np.ndarray:
+    def steps(self, shape: Size) -> np.ndarray:
         """For each pixel within the width, the number of the nearest point; elsewhere `UNUSED`."""
         points = self.points(shape)
         stride = points[1] - points[0] if len(points) > 1 else np.array([1.0, 0.0])
@@ -66,33 +78,75 @@ class Line:
         inside = (-self.width / 2 < across) & (across <= self.width / 2)
         return np.where(inside & (along >= 0) & (along < len(points)), along, UNUSED)
 
+    def fit(self, maps: Maps) -> Fit:
+        """A row for each point: of the sum of the pixels across the width."""
+        return maps.region_fits(self.steps(maps.prediction.code.shape))
+
+    def outline(self) -> np.ndarray:
+        """(points, 2), ending where it starts."""
+        start, end = np.array([self.start, self.end])
+        along = (end - start) / (np.hypot(*(end - start)) or 1)
+        half = np.array([-along[1], along[0]]) * self.width / 2
+        return np.array([start - half, end - half, end + half, start + half, start - half])
+
+    def distances(self, maps: Maps) -> SeriesAxis:
+        """Of each point from the first."""
+        points = self.points(maps.prediction.code.shape)
+        width, height, units = pixel_size(maps.axes)
+        return SeriesAxis("distance", np.hypot(*((points - points[0]) * (width, height)).T), units)
+
+
+def pixel_size(axes: tuple[SeriesAxis, ...]) -> tuple[float, float, str]:
+    """Width, height and their units. Pixels are taken as square if their axes' units differ."""
+    rows, columns = axes
+    height = rows.step if rows.units == columns.units else columns.step
+    return abs(columns.step), abs(height), columns.units or "pixels"
+
 
 @dataclass(frozen=True)
-class Drawing:
+class Shapes:
     """All that was drawn on a map of this shape."""
 
-    shape: Shape
+    map_shape: Size
     regions: tuple[Region, ...] = ()
     lines: tuple[Line, ...] = ()
 
-    def to_json(self) -> str:
-        return json.dumps({"kind": KIND, "format_version": FORMAT_VERSION, **asdict(self)}) + "\n"
+    @property
+    def all(self) -> tuple[Region | Line, ...]:
+        return *self.regions, *self.lines
+
+    def holding(self, shapes: Iterable[Region | Line]) -> "Shapes":
+        """In place of its own."""
+        given = list(shapes)
+        regions = tuple(shape for shape in given if isinstance(shape, Region))
+        return Shapes(self.map_shape, regions, tuple(s for s in given if isinstance(s, Line)))
+
+    def fit(self, maps: Maps) -> dict[Region | Line, Fit]:
+        return {shape: shape.fit(maps) for shape in self.all}
+
+    def encoded(self) -> bytes:
+        """As `read_shapes` reads it."""
+        content = {"kind": KIND, "format_version": FORMAT_VERSION, **asdict(self)}
+        return f"{json.dumps(content)}\n".encode()
 
     def check_fits(self, shape: tuple[int, ...]) -> None:
-        if tuple(shape) != self.shape:
-            drawn, given = (" × ".join(map(str, sizes[::-1])) for sizes in (self.shape, shape))
+        if tuple(shape) != self.map_shape:
+            drawn, given = (" × ".join(map(str, sizes[::-1])) for sizes in (self.map_shape, shape))
             raise InputError(
                 f"the regions were drawn on {drawn} pixels, and this map has {given}; "
                 "draw them on it in `cuvalence view`"
             )
+        for region in self.regions:
+            if not region.mask(self.map_shape).any():
+                raise InputError(f"the region {region.name!r} takes in no pixel; remove it")
 
 
-def read_drawing(path: PathLike) -> Drawing:
+def read_shapes(path: PathLike) -> Shapes:
     with naming(path):
         try:
             if Path(path).stat().st_size > MAX_FILE_BYTES:
                 raise ValueError(f"larger than {MAX_FILE_BYTES // 10**6} MB")
-            return _drawing(json.loads(Path(path).read_bytes()))
+            return _shapes(json.loads(Path(path).read_bytes()))
         except OSError as error:
             raise InputError(f"{error.strerror}; check the path") from error
         except InputError:
@@ -104,16 +158,16 @@ def read_drawing(path: PathLike) -> Drawing:
             ) from error
 
 
-def _drawing(content: Any) -> Drawing:
+def _shapes(content: Any) -> Shapes:
     if content["kind"] != KIND:
         raise ValueError(f"its kind is {content['kind']!r}")
     if content["format_version"] > FORMAT_VERSION:
         raise InputError(f"format version {content['format_version']} is newer; upgrade cuvalence")
-    rows, columns = map(int, content["shape"])
+    rows, columns = map(int, content["map_shape"])
     regions, lines = content.get("regions", ()), content.get("lines", ())
     if len(regions) + len(lines) > MAX_SHAPES:
         raise InputError(f"more than {MAX_SHAPES} regions and lines; split the file")
-    return Drawing((rows, columns), tuple(map(_region, regions)), tuple(map(_line, lines)))
+    return Shapes((rows, columns), tuple(map(_region, regions)), tuple(map(_line, lines)))
 
 
 def _region(content: Any) -> Region:

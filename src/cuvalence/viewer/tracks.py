@@ -1,0 +1,115 @@
+"""Fractions and state along an axis, with their bands: for a series and for a line's profile."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from bokeh.events import Tap
+from bokeh.models import (
+    BasicTickFormatter,
+    BoxZoomTool,
+    ColumnDataSource,
+    CustomJSTickFormatter,
+    DataRange1d,
+    PlainText,
+    Range1d,
+    Span,
+    WheelZoomTool,
+)
+from bokeh.plotting import figure
+
+from cuvalence.core.spectrum import SeriesAxis
+from cuvalence.core.states import FRACTIONS
+from cuvalence.plots import palette, wording
+from cuvalence.viewer import parts
+
+AXIS_ROOM = 52  # pixels
+MOST_DOTS = 150
+STATE = ("oxidation_state", "low", "high")
+TRACKS = (*((name, f"{name}_low", f"{name}_high") for name in FRACTIONS), STATE)
+COLUMNS = tuple(name for track in TRACKS for name in track)
+
+
+class Tracks:
+    """Plots to stack, which share their x axis. A click on one calls `choose` with a row."""
+
+    def __init__(self, choose: Callable[[int], None], name: str) -> None:
+        self._choose = choose
+        self._x_range = DataRange1d(range_padding=0.02)
+        self._cursor = Span(dimension="height", line_color=palette.INK, line_dash="dotted")
+        self._numbers = ColumnDataSource({key: [] for key in ("x", *COLUMNS)}, name=name)
+        self._bands = ColumnDataSource({key: [] for key in ("x", *(t[0] for t in TRACKS))})
+        self._plots: list[figure] = []
+        self._dots: list[Any] = []
+        self.rows = np.zeros(0, int)  # from left to right
+        self.positions = np.zeros(0)  # rising
+        self.fractions = self.add_plot(y_range=Range1d(-0.03, 1.03), name=f"{name}-fractions")
+        self.state = self.add_plot(y_range=DataRange1d(min_interval=0.5))
+        for column, colour in zip(FRACTIONS, palette.STATE_COLOURS, strict=True):
+            self._draw(self.fractions, column, colour)
+        self._draw(self.state, STATE[0], palette.INK)
+        self.fractions.yaxis.axis_label = palette.FRACTION_LABEL
+        self.state.yaxis.axis_label = palette.STATE_LABEL
+
+    def add_plot(self, **properties: Any) -> figure:
+        """Below the others."""
+        for above in self._plots:
+            above.xaxis.major_label_text_font_size = "0px"
+        plot = parts.plot(x_range=self._x_range, min_border_left=AXIS_ROOM, **properties)
+        wheel = WheelZoomTool(dimensions="width")
+        plot.add_tools(BoxZoomTool(dimensions="width"), wheel)
+        plot.toolbar.active_scroll = wheel
+        plot.yaxis.ticker.desired_num_ticks = 3
+        plot.add_layout(self._cursor)
+        plot.on_event(Tap, self._tapped)
+        self._plots.append(plot)
+        return plot
+
+    def show(self, axis: SeriesAxis, rows: np.ndarray, column: Callable[[str], np.ndarray]) -> None:
+        """`rows` says which to draw, in the order of their acquisition."""
+        values, label = axis.values[rows], wording.axis_label(axis)
+        steps, bottom = np.diff(values), self._plots[-1].xaxis
+        if (steps > 0).all() or (steps < 0).all():
+            self.rows, self.positions = rows[np.argsort(values)], np.sort(values)
+            if not isinstance(bottom.formatter, BasicTickFormatter):
+                bottom.formatter = BasicTickFormatter()
+        else:  # a cyclic sweep would double back over itself
+            self.rows, self.positions = rows, np.arange(len(rows), dtype=float)
+            ticks = {"labels": [f"{value:g}" for value in values]}
+            bottom.formatter = CustomJSTickFormatter(args=ticks, code='return labels[tick] ?? ""')
+            label += ", in the order of acquisition"
+        bottom.axis_label = PlainText(label)
+        numbers = {name: column(name)[self.rows].astype(np.float32) for name in COLUMNS}
+        self._numbers.data = {"x": self.positions, **numbers}
+        self._bands.data = _outlines(self.positions, numbers)
+        for dots in self._dots:
+            dots.visible = len(rows) <= MOST_DOTS
+
+    def mark(self, row: int) -> None:
+        self._cursor.location = float(self.positions[np.argmax(self.rows == row)])
+
+    def unzoom(self) -> None:
+        parts.unzoom(self.state)
+
+    def _draw(self, plot: figure, column: str, colour: str) -> None:
+        plot.patch("x", column, source=self._bands, color=colour, alpha=0.2, line_color=None)
+        plot.line("x", column, source=self._numbers, color=colour, width=1.6)
+        self._dots.append(plot.scatter("x", column, source=self._numbers, color=colour, size=3.5))
+
+    def _tapped(self, event: Tap) -> None:
+        if len(self.rows) and event.x is not None:
+            self._choose(int(self.rows[np.abs(self.positions - event.x).argmin()]))
+
+
+def _outlines(x: np.ndarray, numbers: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Out along the lower bound and back along the upper, for each run of answered spectra."""
+    answered = np.flatnonzero(np.isfinite(numbers[STATE[0]]))
+    runs = np.split(answered, np.flatnonzero(np.diff(answered) > 1) + 1)
+    gap = 2 * len(x)
+    path = np.concatenate([np.r_[run, len(x) + run[::-1], gap] for run in runs])
+
+    def outline(lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
+        return np.concatenate([lower, upper, np.full(1, np.nan, lower.dtype)])[path]
+
+    bands = {name: outline(numbers[low], numbers[high]) for name, low, high in TRACKS}
+    return {"x": outline(x, x), **bands}

@@ -1,0 +1,185 @@
+"""The files, settings and results. They outlive a page, so reloading it loses nothing."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from cuvalence.analysis.files import Selection
+from cuvalence.analysis.folders import natural_key
+from cuvalence.core.errors import AmbiguousInput, InputError, printable
+from cuvalence.core.progress import with_progress
+from cuvalence.core.result import Fit
+from cuvalence.maps.regions import Line, Region, Shapes
+from cuvalence.viewer.contents import Contents, Map, Problem, Request, Spectra, load
+from cuvalence.viewer.transfers import Downloads, Uploads
+from cuvalence.viewer.work import Job, Lane
+
+Source = tuple[Path, ...]  # files or folders that are shown together
+MOST_LISTED = 300  # of one source's files, in the menu
+
+
+class Workspace:
+    """Its methods run in the server's event loop. The page can only name what is in `sources`."""
+
+    def __init__(self, request: Request, scratch: Path, shapes: Shapes | None = None) -> None:
+        self.request = request  # what was last asked for
+        self.contents: Contents | None = None  # what is shown, which may still be an earlier answer
+        self.notice = ""
+        self.sources: dict[Source, Selection] = {}
+        self.offers: dict[Source, AmbiguousInput] = {}
+        self.listeners: list[Callable[[], object]] = []
+        self.uploads, self.downloads = Uploads(scratch), Downloads()
+        self._watched = request.paths if request.watch else None
+        self._given_shapes = shapes
+        self.shapes: dict[Path, Shapes] = {}
+        self._analysis, self._sums, self._exports = self._lanes = Lane(), Lane(), Lane()
+        if request.paths:
+            self.sources[request.paths] = request.settings.selection
+        self._list([file for file, _ in request.settings.standards], Selection())
+
+    @property
+    def busy(self) -> Job | None:
+        jobs = (lane.job for lane in self._lanes)
+        return next((job for job in jobs if job and job.busy_since), None)
+
+    @property
+    def is_watching(self) -> bool:
+        return self.request.watch and self._analysis.job is not None
+
+    @property
+    def files(self) -> list[Path]:
+        """The sources that could serve as standards. The list only ever grows at its end."""
+        return [paths[0] for paths in self.sources if len(paths) == 1]
+
+    def label(self, source: Source) -> str:
+        first = printable(source[0].name or source[0].resolve().name)
+        return first if len(source) == 1 else f"{first} and {len(source) - 1:,} more"
+
+    def as_typed(self, path: Path) -> Path:
+        return Path(self.uploads.without_folder(str(path)))
+
+    def open(self, paths: Sequence[Path]) -> None:
+        source = tuple(sorted(paths, key=natural_key))
+        self.sources.setdefault(source, Selection())
+        self.choose(source)
+
+    def keep(self, paths: Sequence[Path]) -> None:
+        """List files without showing them, so that they can be chosen as standards."""
+        self._list(paths, Selection())
+        self._changed()
+
+    def open_demo(self) -> None:
+        from cuvalence.exports.examples import write_examples
+        from cuvalence.maps.demo import simulate_particle
+
+        def opened(paths: list[Path]) -> None:
+            self.keep(paths)
+            self.choose((paths[0],))
+
+        folder = self.uploads.folder / "demo" / "cuvalence-demo"
+        self._analysis.start(
+            "simulating",
+            lambda: [write_examples(folder, simulate_particle()[0])],
+            opened,
+            self.tell,
+        )
+
+    def choose(self, source: Source) -> None:
+        settings = replace(self.request.settings, selection=self.sources[source])
+        watch = source == self._watched
+        self.ask(replace(self.request, paths=source, settings=settings, watch=watch))
+
+    def ask(self, request: Request) -> None:
+        self.request, self.notice = request, ""
+        if request.paths:
+            self.sources[request.paths] = request.settings.selection
+            self._analysis.start(
+                "fitting",
+                lambda: load(request),
+                self._show,
+                lambda error: self._show(Problem(request, error)),
+            )
+        self._changed()
+
+    def cancel(self) -> None:
+        """Go back to what is shown."""
+        for lane in self._lanes:
+            if lane.job and lane.job.busy_since:
+                lane.cancel()
+        self.request = self.contents.request if self.contents else replace(self.request, paths=())
+        if isinstance(self.contents, Map):
+            file, fits = self.contents.file, self.contents.fits
+            fitted = (shape for shape in self.shapes[file].all if shape in fits)
+            self.shapes[file] = self.shapes[file].holding(fitted)
+        self.notice = "Cancelled."
+        self._changed()
+
+    def draw(self, shapes: Shapes) -> None:
+        """Keep these shapes on the map that is shown, and fit any that are new."""
+        shown = self.contents
+        assert isinstance(shown, Map)
+        self.shapes[shown.file] = shapes
+        new = [shape for shape in shapes.all if shape not in shown.fits]
+
+        def fitted() -> Iterator[dict[Region | Line, Fit]]:
+            return ({shape: shape.fit(shown.maps)} for shape in with_progress(new, "summing"))
+
+        def store(fits: dict[Region | Line, Fit]) -> None:
+            shown.fits.update(fits)
+            self._changed()
+
+        self._sums.start("summing", fitted, store, self.tell)
+        self._changed()
+
+    def export(self, name: str, make: Callable[[], bytes], fetch: Callable[[str], object]) -> None:
+        """`fetch` gets the address of the finished file."""
+
+        def offer(content: bytes) -> None:
+            fetch(self.downloads.offer(name, content))
+
+        self._exports.start("exporting", lambda: [make()], offer, self.tell)
+
+    def close(self) -> None:
+        for lane in self._lanes:
+            lane.cancel()
+        for lane in self._lanes:
+            lane.close()
+
+    def _show(self, contents: Contents) -> None:
+        self.contents, self.request = contents, contents.request
+        source, selection = self.request.paths, self.request.settings.selection
+        self.sources[source] = selection
+        errors: list[InputError | None] = []
+        if isinstance(contents, Spectra):
+            answers = contents.batch.answers
+            errors = [answer.error for answer in answers]
+            singly = [a.file for a in answers if a.error or not self.request.watch]
+            self._list([*contents.images, *singly][:MOST_LISTED], selection)
+        elif isinstance(contents, Problem):
+            errors = [contents.error]
+        else:
+            self._redraw(contents)
+        if offer := next((error for error in errors if isinstance(error, AmbiguousInput)), None):
+            self.offers[source] = offer
+        self._changed()
+
+    def _redraw(self, shown: Map) -> None:
+        rows, columns = shown.maps.prediction.code.shape
+        shapes = self.shapes.get(shown.file, self._given_shapes or Shapes((rows, columns)))
+        try:
+            shapes.check_fits((rows, columns))
+        except InputError as error:
+            self.notice, shapes = str(error), Shapes((rows, columns))
+        self.draw(shapes)
+
+    def _list(self, files: Sequence[Path], selection: Selection) -> None:
+        for file in files:
+            self.sources.setdefault((file,), selection)
+
+    def tell(self, notice: object) -> None:
+        self.notice = str(notice)
+        self._changed()
+
+    def _changed(self) -> None:
+        for listener in self.listeners:
+            listener()
