@@ -16,6 +16,15 @@ class References:
     curves: np.ndarray  # (references, energies): for equal numbers of Cu atoms, in edge steps
     make_up: np.ndarray  # (references, states): the share of each one's atoms in each state
     names: tuple[str, ...]
+    parts: np.ndarray  # (references, states, energies): each curve divided among the states
+    make_up_covariance: np.ndarray  # (states + 1, references, references); the last is the mean's
+    scale_error: np.ndarray  # the relative standard deviation of each curve's number of atoms
+    offset: float  # these three are as in `Estimate`
+    resolution: float
+    saturation: float
+    are_standards: bool = False
+    closest: np.ndarray | None = None  # (references, n) names of simulated materials
+    notes: tuple[str, ...] = ()
 
     @property
     def oxidation_state(self) -> np.ndarray:

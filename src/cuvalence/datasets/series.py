@@ -1,6 +1,8 @@
 """Spectra that are fitted to shared references: a series, or any spectra with standards."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,8 +10,16 @@ from cuvalence.analysis.options import Options
 from cuvalence.analysis.single import fit_each, predict_each
 from cuvalence.core.records import members
 from cuvalence.core.spectrum import Spectrum
+from cuvalence.core.status import Status
+from cuvalence.datasets import curves
+from cuvalence.datasets.joint import Joint, analyse_stack
+from cuvalence.datasets.learning import learn
 from cuvalence.datasets.results import JointFit, JointPrediction, References
-from cuvalence.datasets.standards import Standard
+from cuvalence.datasets.stack import read_stack
+from cuvalence.datasets.standards import Standard, from_standards
+from cuvalence.prepare.axis import USED_RANGE, UnusableAxis
+
+LARGEST_SHORTFALL = 2.0  # eV by which a scan's range may fall short of the usual one
 
 
 def analyse_together(
@@ -20,27 +30,110 @@ def analyse_together(
     standards: Sequence[Standard] = (),
     with_curves: bool = False,
 ) -> list[JointPrediction]:
-    """One result for each item, in its shape; a `JointFit` if `with_curves`."""
-    return [fit_to_references(spectrum, None, options, with_curves) for spectrum in spectra]
+    """One result for each item, in its shape; a `JointFit` if `with_curves`.
+
+    As a series the items follow one another, and are brought onto one axis. Otherwise every
+    spectrum is fitted to the standards on its own.
+    """
+    references = from_standards(standards, options) if standards else None
+    if not series:
+        return [fit_to_references(item, references, options, with_curves) for item in spectra]
+    sharing, results = _on_one_axis(spectra, options.shift), {}
+    with suppress(UnusableAxis):
+        if sharing:
+            last = references.energy[-1] if references else np.inf
+            stack = read_stack(_joined(list(sharing.values())), options, last)
+            joint, start = analyse_stack(stack, options, references, is_series=True), 0
+            # Without references, each item's own answer has the fuller notes and advice.
+            for index in sharing if joint.references else ():
+                results[index] = _result(joint, spectra[index], start, with_curves)
+                start += spectra[index].count
+    for index, spectrum in enumerate(spectra):
+        if index not in results or (results[index].code == Status.NO_DATA).all():
+            results[index] = fit_to_references(spectrum, references, options, with_curves)
+    return [results[index] for index in range(len(spectra))]
 
 
 def learn_references(spectrum: Spectrum, options: Options) -> References | None:
     """From spectra in the order of their acquisition. None if they show too little Cu."""
-    return None
+    try:
+        learned = spectrum.count and learn(read_stack([spectrum], options), options, False)
+    except UnusableAxis:
+        return None
+    return learned.references if learned else None
 
 
 def fit_to_references(
     spectrum: Spectrum, references: References | None, options: Options, with_curves: bool = False
 ) -> JointPrediction:
-    """Each spectrum on its own counts. With no references, each is fitted alone."""
+    """Each spectrum on its own counts and at its own shift. With no references, fitted alone."""
+    if references is not None and spectrum.count:
+        with suppress(UnusableAxis):
+            stack = read_stack([spectrum], options, references.energy[-1])
+            joint = analyse_stack(stack, options, references, is_ordered=False)
+            if (joint.answers.estimate.code == Status.OK).any():
+                return _result(joint, spectrum, 0, with_curves)
     alone = (fit_each if with_curves else predict_each)(spectrum, options)
-    unknown = np.full(alone.code.shape, np.nan)
     return (JointFit if with_curves else JointPrediction)(
         **members(alone),
-        references=None,
-        drift=unknown,
-        random_error=unknown,
-        fractions_random_error=np.full(alone.fractions.shape, np.nan),
+        references=references,
+        drift=np.full(alone.code.shape, np.nan),
+        random_error=np.asarray((alone.high - alone.low) / 2),
+        fractions_random_error=(alone.fractions_high - alone.fractions_low) / 2,
         averaged=np.ones(alone.code.shape),
         fitted_alone=np.ones(alone.code.shape, bool),
     )
+
+
+def _result(joint: Joint, spectrum: Spectrum, start: int, with_curves: bool) -> JointPrediction:
+    rows, shape = np.arange(start, start + spectrum.count), spectrum.intensity.shape[:-1]
+    shift = joint.options.shift
+    notes = (*spectrum.notes, *([f"energies shifted by {shift:+g} eV"] if shift else []))
+    return (joint.fit if with_curves else joint.prediction)(rows, shape, notes)
+
+
+def _on_one_axis(spectra: Sequence[Spectrum], shift: float) -> dict[int, Spectrum]:
+    """By their index, the items that cover the usual range, on the axis of a typical one."""
+    spans = {}
+    for index, spectrum in enumerate(spectra):
+        known = spectrum.energy[np.isfinite(spectrum.energy)]
+        if spectrum.count and known.size > 3:
+            spans[index] = np.clip([known.min() + shift, known.max() + shift], *USED_RANGE) - shift
+    if not spans:
+        return {}
+    ends, counts = np.array(list(spans.values())), [spectra[index].count for index in spans]
+    usual = np.median(np.repeat(ends, counts, axis=0), axis=0)
+    covers = ((ends - usual) * [1, -1] <= LARGEST_SHORTFALL).all(axis=1)
+    kept = [index for index, is_covered in zip(spans, covers, strict=True) if is_covered]
+    if not kept:
+        return {}
+    typical = spectra[min(kept, key=lambda index: np.abs(spans[index] - usual).sum())]
+    kept = [i for i in kept if _has_like_low_loss(spectra[i], typical)]
+    if all(np.array_equal(spectra[i].energy, typical.energy, equal_nan=True) for i in kept):
+        return {index: spectra[index] for index in kept}
+    first, last = max(spans[i][0] for i in kept), min(spans[i][1] for i in kept)
+    energy = np.unique(typical.energy[(typical.energy >= first) & (typical.energy <= last)])
+    return {index: _resampled(spectra[index], energy) for index in kept}
+
+
+def _has_like_low_loss(spectrum: Spectrum, typical: Spectrum) -> bool:
+    own, other = spectrum.low_loss, typical.low_loss
+    return own is other or bool(own and other and np.array_equal(own.energy, other.energy))
+
+
+def _resampled(spectrum: Spectrum, energy: np.ndarray) -> Spectrum:
+    own, order = np.unique(spectrum.energy, return_index=True)
+    order = order[np.isfinite(own)]
+    rows = np.asarray(spectrum.intensity, float).reshape(spectrum.count, -1)[:, order]
+    with np.errstate(invalid="ignore"):
+        rows = curves.interpolated(own[: len(order)], np.ascontiguousarray(rows), energy)
+    shape = (*spectrum.intensity.shape[:-1], len(energy))
+    return replace(spectrum, energy=energy, intensity=rows.reshape(shape))
+
+
+def _joined(spectra: list[Spectrum]) -> list[Spectrum]:
+    """As one item if they can be, since each item has a cost of its own."""
+    if len(spectra) == 1 or spectra[0].low_loss is not None:
+        return spectra
+    rows = [np.asarray(item.intensity).reshape(item.count, -1) for item in spectra]
+    return [Spectrum(spectra[0].energy, np.concatenate(rows))]

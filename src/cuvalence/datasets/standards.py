@@ -1,11 +1,162 @@
 """The user's own standards as references."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
 
-from cuvalence.core.spectrum import Spectrum
+import numpy as np
+
+from cuvalence.analysis.options import Options
+from cuvalence.analysis.single import fit_each
+from cuvalence.core.errors import InputError
+from cuvalence.core.result import Fit
+from cuvalence.core.spectrum import FWHM_PER_SIGMA, Spectrum
+from cuvalence.core.states import CHARGES
+from cuvalence.core.status import Status
+from cuvalence.datasets import curves
+from cuvalence.datasets.make_up import LEAST_ERROR
+from cuvalence.datasets.readings import SIGMAS_IN_HALF_INTERVAL, edge_steps
+from cuvalence.datasets.results import References
+from cuvalence.prepare.axis import bin_weights
+
+MOST_STANDARDS = 12
+STEP = 0.1  # eV
+PRE_EDGE_END = 927.0  # eV
+NORMALISED_STEPS = (0.7, 1.4)  # conventions for an edge step of 1 differ this much
+SCALE_ERROR = 0.05  # relative, of a standard's number of atoms
+UNLIKE_CLAIM = 0.05  # by which the model's interval must miss the claimed state
+OTHER_AXIS = 0.8  # eV; standards that are further apart were not measured together
 
 
 @dataclass(frozen=True)
 class Standard:
-    spectrum: Spectrum  # one spectrum; its `name` labels the reference
+    spectrum: Spectrum  # its `name` labels the reference; several scans are averaged
     state: float  # as claimed; a number between two states means a mixture of them
+
+
+def from_standards(standards: Sequence[Standard], options: Options) -> References:
+    """Each keeps the state that it claims. If it seems to be another, the intervals allow for it."""
+    if len(standards) > MOST_STANDARDS:
+        raise InputError(f"more than {MOST_STANDARDS} standards; give those that can be present")
+    names = [s.spectrum.name or f"standard {number}" for number, s in enumerate(standards, 1)]
+    fits = [_fitted(s.spectrum, name, options) for s, name in zip(standards, names, strict=True)]
+    claims = np.array([standard.state for standard in standards])
+    make_up = (1 - np.abs(claims[:, None] - CHARGES)).clip(min=0)
+    low, high, offsets = (
+        np.array([getattr(fit, name) for fit in fits]) for name in ("low", "high", "offset")
+    )
+    _check_order(claims, low, high, names)
+    is_suspect = _miss(claims, low, high) > UNLIKE_CLAIM
+    notes = [
+        f"{name} is given as {claim:g} but reads {fit.oxidation_state:.2f} ({fit.low:.2f} to "
+        f"{fit.high:.2f}); the intervals allow for that, but check it or give its true state"
+        for name, claim, fit, suspect in zip(names, claims, fits, is_suspect, strict=True)
+        if suspect
+    ]
+
+    is_known = np.isfinite(offsets) & ~is_suspect
+    offset = float(np.quantile(offsets[is_known], 0.5, method="lower")) if is_known.any() else 0.0
+    moves = np.where(is_known & (np.abs(offsets - offset) > OTHER_AXIS), offset - offsets, 0)
+    notes += [
+        f"{name} moved by {move:+.1f} eV to the other standards' energy axis"
+        for name, move in zip(names, moves, strict=True)
+        if move
+    ]
+    first = min(fit.energy[0] for fit in fits)
+    last = min(fit.energy[-1] + move for fit, move in zip(fits, moves, strict=True))
+    energy = np.arange(np.ceil(first / STEP - 1e-3), np.floor(last / STEP + 1e-3) + 1) * STEP
+    edges = [
+        _resampled(fit.energy + move, edge, energy)
+        for fit, edge, move in zip(fits, _per_atom(fits, make_up), moves, strict=True)
+    ]
+    read = np.where(is_suspect[:, None], [fit.fractions for fit in fits], make_up)
+    return References(
+        energy=energy,
+        curves=np.array(edges),
+        make_up=make_up,
+        names=tuple(names),
+        parts=make_up[:, :, None] * np.array(edges)[:, None],
+        make_up_covariance=_doubt(make_up, read),
+        scale_error=np.full(len(fits), SCALE_ERROR),
+        offset=offset,
+        resolution=_median([fit.resolution for fit in fits]),
+        saturation=_median([fit.saturation for fit in fits]),
+        are_standards=True,
+        closest=np.array([fit.closest for fit in fits]) if options.closest else None,
+        notes=tuple(notes),
+    )
+
+
+def blurred(references: References, fwhm: float) -> References:
+    """As an instrument would show them that adds a Gaussian blur of `fwhm` eV."""
+    if not fwhm:
+        return references
+    distance = (references.energy - references.energy[:, None]) * FWHM_PER_SIGMA / fwhm
+    kernel = np.exp(-np.minimum(np.square(distance) / 2, 30))
+    kernel /= kernel.sum(axis=0)
+    return replace(
+        references,
+        curves=references.curves @ kernel,
+        parts=references.parts @ kernel,
+        resolution=float(np.hypot(references.resolution, fwhm)),
+    )
+
+
+def _fitted(spectrum: Spectrum, name: str, options: Options) -> Fit:
+    if spectrum.count != 1 or spectrum.intensity.ndim > 1:
+        rows = np.asarray(spectrum.intensity, float).reshape(-1, len(spectrum.energy))
+        spectrum = Spectrum(spectrum.energy, rows.mean(axis=0) if len(rows) else spectrum.energy * np.nan)
+    # Standards come from the sample's instrument or from a library; the shift suits only the first.
+    for shift in (options.shift, 0.0):
+        plain = replace(options, shift=shift, elements=None, calibrated=False)
+        fit = fit_each(spectrum, plain)
+        if fit.code == Status.OK:
+            return fit
+    if fit.code != Status.UNEXPLAINED:  # a compound that the model does not know can still serve
+        raise InputError(f"{name} cannot serve as a standard: {fit.status}")
+    return fit
+
+
+def _miss(claims: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    return np.nan_to_num(np.maximum(np.maximum(low - claims, claims - high), 0))
+
+
+def _check_order(claims: np.ndarray, low: np.ndarray, high: np.ndarray, names: list[str]) -> None:
+    for pair in map(list, combinations(range(len(claims)), 2)):
+        as_given, swapped = (_miss(claims[p], low[pair], high[pair]) for p in (pair, pair[::-1]))
+        if as_given.min() > 0.4 and swapped.sum() < as_given.sum() - 0.8:
+            raise InputError(
+                f"the standards {names[pair[0]]} and {names[pair[1]]} seem to be in the wrong "
+                "order; give Cu(0), Cu(I) and Cu(II) in that order, or each with its state"
+            )
+
+
+def _per_atom(fits: list[Fit], make_up: np.ndarray) -> list[np.ndarray]:
+    """Background-free, with an edge step of 1. A set that is already normalised is left as it is."""
+    edges, is_normalised = [], True
+    for fit, fractions in zip(fits, make_up, strict=True):
+        edge = fit.data - fit.background
+        level = fit.data[fit.energy <= max(PRE_EDGE_END, fit.energy[0])].mean()
+        step, plain = edge_steps(fit.energy, np.array([edge, fit.data - level]), fractions)
+        is_normalised &= abs(level) < 0.1 and NORMALISED_STEPS[0] < plain < NORMALISED_STEPS[1]
+        edges.append(edge / step)
+    return [fit.data for fit in fits] if is_normalised else edges
+
+
+def _resampled(own: np.ndarray, edge: np.ndarray, energy: np.ndarray) -> np.ndarray:
+    if np.median(np.diff(own)) < 0.7 * STEP:  # picking single channels would keep their noise
+        inside = energy[(energy >= own[0]) & (energy <= own[-1])]
+        own, edge = inside, edge @ bin_weights(own, np.append(inside, inside[-1] + STEP) - STEP / 2)
+    return curves.interpolated(own, edge[None], energy)[0]
+
+
+def _doubt(claimed: np.ndarray, read: np.ndarray) -> np.ndarray:
+    """Each standard's interval reaches a little beyond what the model reads."""
+    gap = 1.2 * (read - claimed) / SIGMAS_IN_HALF_INTERVAL
+    variance = np.square(np.column_stack([gap, gap @ CHARGES])) + LEAST_ERROR**2
+    return variance.T[:, :, None] * np.eye(len(claimed))
+
+
+def _median(values: list[np.ndarray]) -> float:
+    known = np.array(values)[np.isfinite(values)]
+    return float(np.median(known)) if known.size else np.nan

@@ -1,0 +1,52 @@
+"""Fit spectra to references that came from elsewhere: standards, or earlier spectra."""
+
+import numpy as np
+
+from cuvalence.datasets import drift
+from cuvalence.datasets.amounts import Amounts, faulty, measure
+from cuvalence.datasets.learning import TOLERANCE
+from cuvalence.datasets.projection import Basis
+from cuvalence.datasets.results import References
+from cuvalence.datasets.stack import Stack
+from cuvalence.datasets.standards import blurred
+
+REACH = 5.0  # eV by which spectra may lie from the references
+BLURS = (0.0, 0.3, 0.5, 0.7, 0.9, 1.2, 1.5, 1.9, 2.4)  # eV FWHM
+STRETCHES = 64
+STANDARDS_TOLERANCE = 0.25  # of misfit; they were measured apart, and perhaps elsewhere
+
+
+def match(stack: Stack, references: References, is_ordered: bool) -> tuple[References, Amounts]:
+    """Standards are first blurred to the spectra's resolution, and are returned so."""
+    usable = stack.survey.valid & ~(is_ordered and faulty(stack))
+    middles, means = drift.stretch_means(stack, STRETCHES, usable)
+    rows = means.store.read(0, means.count)
+    basis = Basis(stack, references.energy, references.curves)
+    drifts, explained = drift.search(basis, rows, REACH)
+    is_clear = explained > drift.CLEAR_EDGE * means.survey.roughness
+    if references.are_standards and is_clear.any():
+        best = np.argsort(-explained / (means.survey.roughness + 1e-30) * is_clear)[:4]
+        references = _best_blurred(stack, references, rows[best], drifts[best])
+        basis = Basis(stack, references.energy, references.curves)
+    if is_ordered:
+        start = drift.between(stack.count, middles[is_clear], drifts[is_clear])
+    else:
+        parts = (stack.store.read(row, row + 4096) for row in range(0, stack.count, 4096))
+        start = np.concatenate([drift.search(basis, part, REACH)[0] for part in parts])
+    tolerance = STANDARDS_TOLERANCE if references.are_standards else TOLERANCE
+    return references, measure(basis, start, tolerance, is_ordered)
+
+
+def _best_blurred(
+    stack: Stack, references: References, rows: np.ndarray, drifts: np.ndarray
+) -> References:
+    best, most = references, -np.inf
+    for fwhm in BLURS:
+        trial = blurred(references, fwhm)
+        found = Basis(stack, trial.energy, trial.curves).project_rows(rows, drifts)
+        # The last term is what the best further shift would add.
+        explained = (found.explained + np.square(found.pull) / (found.stiffness + 1e-30)).sum()
+        if explained <= most:
+            break
+        best, most = trial, explained
+    return best

@@ -1,0 +1,49 @@
+"""What the single-spectrum model says about a few spectra of high quality."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cuvalence.analysis.options import Options
+from cuvalence.analysis.single import fit_each
+from cuvalence.core.result import Fit
+from cuvalence.core.spectrum import Spectrum
+from cuvalence.core.states import STANDARDS, STATES
+from cuvalence.core.status import Status
+from cuvalence.models import shipped_model
+
+CONTINUUM = (962.0, 966.0)  # eV; equal height here means equal numbers of atoms
+L3_CONTINUUM = (943.0, 948.0)  # eV; it stands in for scans that stop before L2
+SIGMAS_IN_HALF_INTERVAL = 1.645
+
+
+@dataclass(frozen=True)
+class Readings:
+    fit: Fit  # with one row for each spectrum
+    step: np.ndarray  # the edge's height in the continuum, which counts the Cu atoms
+
+    @property
+    def is_ok(self) -> np.ndarray:
+        return (self.fit.code == Status.OK) & (self.step > 0)
+
+
+def read_spectra(energy: np.ndarray, spectra: np.ndarray, options: Options) -> Readings:
+    """`energy` already has any shift."""
+    fit = fit_each(Spectrum(energy, spectra), replace(options, shift=0.0))
+    return Readings(fit, edge_steps(fit.energy, fit.components.sum(axis=1), fit.fractions))
+
+
+def edge_steps(energy: np.ndarray, edges: np.ndarray, fractions: np.ndarray) -> np.ndarray:
+    """Of background-free edges. On a short scan, typical curves give the rest of the way."""
+    low, high = CONTINUUM if reaches_continuum(energy) else L3_CONTINUUM
+    high, width = min(high, energy[-1]), high - low
+    window = (energy >= high - width) & (energy <= high)
+    if reaches_continuum(energy):
+        return edges[:, window].mean(axis=1)
+    formulas = [STANDARDS[min(state, len(STANDARDS) - 1)] for state in range(len(STATES))]
+    heights = [shipped_model().typical_edge(name, energy[window]).mean() for name in formulas]
+    return edges[:, window].mean(axis=1) / (fractions @ heights)
+
+
+def reaches_continuum(energy: np.ndarray) -> bool:
+    return bool(energy[-1] >= CONTINUUM[0])

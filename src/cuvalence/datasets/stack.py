@@ -1,0 +1,207 @@
+"""Read a data set once, a block at a time, into repaired spectra on one energy axis."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from cuvalence.analysis.options import Options
+from cuvalence.core.progress import with_progress
+from cuvalence.core.records import concatenated
+from cuvalence.core.spectrum import Spectrum
+from cuvalence.core.threads import chunks, map_in_threads
+from cuvalence.datasets import curves
+from cuvalence.datasets.store import Store
+from cuvalence.prepare import notes
+from cuvalence.prepare.axis import USED_RANGE
+from cuvalence.prepare.channels import Binned
+from cuvalence.prepare.edge import extract
+from cuvalence.prepare.low_loss import ZERO_LOSS_SEARCH
+from cuvalence.prepare.source import Source, check_low_loss_shape, make_source
+
+BLOCK_BYTES = 100_000_000  # of raw data at a time
+BLOCK_SPECTRA = 65_536
+MOST_CHANNELS = 640  # more are averaged in runs
+FINEST_STEP = 0.1  # eV; the longest that such a run may be in the white line
+ROUNDING = 1e-3  # of a spectrum's structure: less is not told from float32's rounding
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A few numbers for each spectrum, which save reading it again."""
+
+    valid: np.ndarray
+    background: np.ndarray  # on `Stack.backgrounds`
+    bumps: np.ndarray  # on `curves.bumps`, made orthonormal
+    power: np.ndarray  # the sum of squares left by the background
+    roughness: np.ndarray  # a rough variance of one channel's noise
+    zero_loss: np.ndarray  # eV
+
+
+@dataclass(frozen=True)
+class Stack:
+    energy: np.ndarray  # eV, with any shift
+    shape: tuple[int, int]  # a series or a line scan is one row
+    store: Store  # the spectra, less their projection on `backgrounds`
+    survey: Survey
+    scale: float  # the input's units in one of the store's
+    notes: tuple[str, ...]
+
+    @property
+    def count(self) -> int:
+        return self.store.rows
+
+    @cached_property
+    def backgrounds(self) -> np.ndarray:
+        return curves.background_basis(self.energy)
+
+    def spectra(self, rows: np.ndarray) -> np.ndarray:
+        """With their backgrounds, in the store's units."""
+        return self.store.take(rows) + self.survey.background[rows] @ self.backgrounds
+
+
+def read_stack(spectra: Sequence[Spectrum], options: Options, last: float = np.inf) -> Stack:
+    """The spectra share an axis and follow one another; they may be lazy.
+
+    Channels above `last` eV are left out. Raises `UnusableAxis` if the axis cannot show a Cu edge.
+    """
+    blocks = [block for spectrum in spectra for block in _blocks(_cropped(spectrum, options.shift))]
+    parts: list[tuple[Survey, notes.Tally]] = []
+    reader, done = None, 0
+    for spectrum, index in with_progress(blocks, "reading"):
+        block = _loaded(spectrum, index)
+        if reader is None:
+            source = make_source(block, options.fitting_model.grid, options.shift)
+            reader = _Reader(source, last, sum(spectrum.count for spectrum in spectra))
+        read = partial(reader.read, reader.source.with_data(block), done)
+        parts += map_in_threads(read, chunks(block.count))
+        done += block.count
+    assert reader is not None
+    shape = tuple(size for size in spectra[0].intensity.shape[:-1] if size > 1)
+    described = notes.describe(source.layout.axis, notes.total(tally for _, tally in parts))
+    return Stack(
+        reader.energy,
+        shape if len(shape) == 2 and len(spectra) == 1 else (1, done),
+        reader.store,
+        concatenated([survey for survey, _ in parts]),
+        source.scale,
+        tuple(described),
+    )
+
+
+def stack_of(energy: np.ndarray, spectra: np.ndarray, scale: float) -> Stack:
+    """From rows that need no repair, such as sums over another stack."""
+    store = Store(*spectra.shape)
+    rest, survey = _Surveyor(energy)(spectra.astype(np.float32), spectra.any(axis=1))
+    store.write(0, rest)
+    return Stack(energy, (1, len(spectra)), store, survey, scale, ())
+
+
+class _Surveyor:
+    def __init__(self, energy: np.ndarray) -> None:
+        backgrounds = curves.background_basis(energy)
+        bumps = curves.orthonormal(curves.without(curves.bumps(energy), backgrounds))
+        self.backgrounds, self.bumps = backgrounds.astype(np.float32), len(bumps)
+        self.filters = np.vstack([bumps, curves.roughness_filters(energy)]).T.astype(np.float32)
+
+    def __call__(self, spectra: np.ndarray, valid: np.ndarray) -> tuple[np.ndarray, Survey]:
+        """The spectra less their background, and their survey."""
+        background = spectra @ self.backgrounds.T
+        rest = background @ self.backgrounds
+        np.subtract(spectra, rest, out=rest)
+        bumps, differences = np.split(rest @ self.filters, [self.bumps], axis=1)
+        power = curves.squared_norms(rest)
+        floor = ROUNDING**2 * (power + ROUNDING**2 * curves.squared_norms(background))
+        roughness = curves.squared_norms(differences) / differences.shape[1] + floor / rest.shape[1]
+        zero_loss = np.zeros(len(rest), np.float32)
+        return rest, Survey(valid, background, bumps.copy(), power, roughness, zero_loss)
+
+
+class _Reader:
+    def __init__(self, source: Source, last: float, count: int) -> None:
+        layout = source.layout
+        # Only deconvolution uses the model's bins, and filling them would double the time.
+        unbinned = replace(layout, weights=layout.weights[:, -1:])
+        self.source = source if source.low_rows is not None else replace(source, layout=unbinned)
+        self.channels = layout.axis.energy[: layout.fitted_channels.stop]
+        self.channels = self.channels[self.channels <= last]
+        self.runs = _runs(self.channels)
+        self.energy = self._merged(self.channels[None])[0]
+        self.surveyor, self.store = _Surveyor(self.energy), Store(count, len(self.energy))
+
+    def read(self, source: Source, done: int, part: slice) -> tuple[Survey, notes.Tally]:
+        binned = source.binned(part)
+        spectra = binned.channels[:, : len(self.channels)]
+        spectra[binned.no_data] = 0
+        if binned.scattering:
+            spectra -= self._plural_scattering(binned)
+        rest, survey = self.surveyor(self._merged(spectra), ~binned.no_data)
+        self.store.write(done + part.start, rest)
+        if binned.scattering:
+            survey.zero_loss[:] = binned.scattering.offset
+        return survey, notes.tally_channels(binned)
+
+    def _plural_scattering(self, binned: Binned) -> np.ndarray:
+        assert binned.scattering
+        layout = self.source.layout
+        extra = extract(layout, binned.values).values
+        extra -= extract(layout, binned.values, binned.scattering.kernel).values
+        return curves.interpolated(layout.grid.centres, extra, self.channels)
+
+    def _merged(self, rows: np.ndarray) -> np.ndarray:
+        if len(self.runs) == rows.shape[1]:
+            return rows
+        lengths = np.diff(self.runs, append=rows.shape[1])
+        return np.add.reduceat(rows, self.runs, axis=1) / lengths.astype(rows.dtype)
+
+
+def _runs(energy: np.ndarray) -> np.ndarray:
+    """Where each run of channels to be averaged begins."""
+    if len(energy) <= MOST_CHANNELS:
+        return np.arange(len(energy))
+    length = max(1, round(FINEST_STEP / float(np.quantile(np.diff(energy), 0.5))))
+    return np.arange(0, len(energy), length)
+
+
+def _cropped(spectrum: Spectrum, shift: float) -> Spectrum:
+    """So that less is read from disk. Rows already in memory would only have to be copied."""
+
+    def within(data: Spectrum, low: float, high: float) -> Spectrum:
+        inside = np.flatnonzero((data.energy >= low) & (data.energy <= high))
+        if isinstance(data.intensity, np.ndarray) and data.intensity.flags.c_contiguous:
+            return data
+        kept = slice(inside[0], inside[-1] + 1) if inside.size > 8 else slice(None)
+        return replace(data, energy=data.energy[kept], intensity=data.intensity[..., kept])
+
+    check_low_loss_shape(spectrum)
+    margin = 1.0
+    if low_loss := spectrum.low_loss:
+        margin = ZERO_LOSS_SEARCH
+        low_loss = within(low_loss, -margin, USED_RANGE[1] - USED_RANGE[0] + margin)
+    spectrum = within(spectrum, USED_RANGE[0] - shift - margin, USED_RANGE[1] - shift + margin)
+    return replace(spectrum, low_loss=low_loss)
+
+
+def _blocks(spectrum: Spectrum) -> Iterator[tuple[Spectrum, tuple]]:
+    """Indices of consecutive blocks: whole rows and file chunks where they fit, else parts."""
+    data, low = spectrum.intensity, spectrum.low_loss
+    size = (data.nbytes + (low.intensity.nbytes if low else 0)) / spectrum.count
+    most, shape = max(1, min(int(BLOCK_BYTES / size), BLOCK_SPECTRA)), data.shape[:-1]
+    if spectrum.count <= most:
+        yield spectrum, ()
+        return
+    split = next(axis for axis in range(len(shape)) if np.prod(shape[axis + 1 :]) <= most)
+    length = most // int(np.prod(shape[split + 1 :]))
+    chunk = getattr(data, "chunksize", (1,) * len(shape))[split]
+    length -= length % chunk if length > chunk else 0
+    for outer in np.ndindex(shape[:split]):
+        for start in range(0, shape[split], length):
+            yield spectrum, (*outer, slice(start, start + length))
+
+
+def _loaded(spectrum: Spectrum, index: tuple) -> Spectrum:
+    low = spectrum.low_loss
+    if low is not None:
+        low = _loaded(low, index if low.count > 1 else ())
+    return replace(spectrum, intensity=np.asarray(spectrum.intensity[index]), low_loss=low)
