@@ -11,7 +11,7 @@ import numpy as np
 from cuvalence.analysis.files import read
 from cuvalence.analysis.inputs import as_spectrum
 from cuvalence.analysis.options import Options
-from cuvalence.analysis.single import fit_each, predict_each
+from cuvalence.analysis.single import analyse_each
 from cuvalence.core.errors import InputError
 from cuvalence.core.result import Fit, Prediction
 from cuvalence.core.spectrum import Spectrum
@@ -114,7 +114,7 @@ def analyse(
         return analyse_together(
             spectra, options, series=series, standards=standards, with_curves=with_curves
         )
-    return [(fit_each if with_curves else predict_each)(spectrum, options) for spectrum in spectra]
+    return analyse_each(spectra, options, with_curves)
 
 
 def as_standards(standards: Any) -> tuple[Standard, ...]:

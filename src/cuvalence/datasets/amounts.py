@@ -47,7 +47,8 @@ def measure(basis: Basis, drift: np.ndarray, tolerance: float, is_ordered: bool 
     floor = ROUNDING**2 * survey.power + 1e-30
     residual = np.maximum(survey.power - found.explained, floor) / freedom
 
-    is_live = survey.valid & (survey.power > 0)
+    is_flat = survey.power <= (ROUNDING / 10) ** 2 * curves.squared_norms(survey.background)
+    is_live = survey.valid & ~is_flat
     sample = np.flatnonzero(is_live) if is_live.any() else np.arange(1)
     sample = sample[curves.spread_over(len(sample), NOISE_SAMPLE)]
     ratio = float(np.median(residual[sample] / (survey.roughness[sample] + 1e-30)))
@@ -73,7 +74,7 @@ def measure(basis: Basis, drift: np.ndarray, tolerance: float, is_ordered: bool 
     unexplained |= (residual > 2.5 * variance) & ~np.bool_(shape.is_denoised)
     unexplained &= misfit > tolerance
     unexplained |= (misfit > GROSS_MISFIT) & (residual > 6 * survey.roughness)
-    unexplained = (unexplained | (is_ordered and faulty(stack))) & survey.valid
+    unexplained = ((unexplained & is_live) | (is_ordered and faulty(stack))) & survey.valid
     leftovers = np.where(unexplained[:, None], leftovers, np.float32(0))
     return Amounts(
         found.amounts.copy(),

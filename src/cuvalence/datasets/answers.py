@@ -1,6 +1,6 @@
 """From amounts of the references to fractions, intervals and a verdict."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -40,6 +40,16 @@ class Answers:
         ones, nothing = np.ones(count, np.float32), np.zeros((count, 0), np.float32)
         estimate = Estimate.empty(count, code)
         return Answers(estimate, unknown[:, 0].copy(), unknown, ones, ones == 0, nothing)
+
+    def overwrite(self, rows: np.ndarray, alone: Estimate, its_rows: np.ndarray | slice) -> None:
+        """Put in the single-spectrum model's numbers."""
+        for field in fields(Estimate):
+            target, source = getattr(self.estimate, field.name), getattr(alone, field.name)
+            if target is not None and source is not None:
+                target[rows] = source[its_rows]
+        # The model does not say how much of its interval is noise, so all of it may be.
+        widths = alone.fractions_high - alone.fractions_low, alone.high - alone.low
+        self.random_error[rows] = np.column_stack(widths)[its_rows] / 2
 
 
 def answer(references: References, amounts: Amounts, pooled: Pooled, evidence: Pooled) -> Answers:

@@ -50,7 +50,9 @@ class AtomCount:
         trend = np.vander((time - time.mean()) / np.ptp(time), len(TREND_ERRORS), increasing=True)
         terms = np.column_stack([trend, fractions])
         left = np.log(total) - terms @ np.linalg.lstsq(terms, np.log(total), rcond=1e-2)[0]
-        common = (trend * np.square(TREND_ERRORS)) @ trend.T + fractions @ fractions.T * YIELD_ERROR**2
+        common = (
+            trend * np.square(TREND_ERRORS)
+        ) @ trend.T + fractions @ fractions.T * YIELD_ERROR**2
         return self._updated(fractions, -np.log(total), common, np.hypot(2 * left.std(), 0.003))
 
     def _updated(

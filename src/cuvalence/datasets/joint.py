@@ -1,7 +1,7 @@
 """A data set that has been analysed as a whole, and stays open for the curves behind it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,21 +12,21 @@ from cuvalence.analysis.single import fit_each, predict_each
 from cuvalence.core.errors import InputError
 from cuvalence.core.progress import with_progress
 from cuvalence.core.records import members, rows_of
-from cuvalence.core.result import Estimate
 from cuvalence.core.spectrum import Spectrum
 from cuvalence.core.states import STATES
 from cuvalence.core.status import CAUSES, Status
 from cuvalence.datasets import curves, pooling
-from cuvalence.datasets.amounts import SIGNIFICANT, Amounts, faulty, measure
+from cuvalence.datasets.amounts import SIGNIFICANT, faulty, measure
 from cuvalence.datasets.answers import Answers, answer
 from cuvalence.datasets.learning import Learned, learn
-from cuvalence.datasets.matching import STANDARDS_TOLERANCE, match
+from cuvalence.datasets.matching import match, tolerance
 from cuvalence.datasets.neighbours import around
 from cuvalence.datasets.projection import Basis, runs_of
 from cuvalence.datasets.results import JointFit, JointPrediction, References
 from cuvalence.datasets.stack import Stack, stack_of
 
 ROWS_AT_A_TIME = 4096
+REGION_TOLERANCE = 3  # times a pixel's; a sum can be less noisy than the references themselves
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,13 @@ class Joint:
         if alone.size:
             spectra = Spectrum(stack.energy, alone_spectra(stack, rows[alone], self.leftovers)[0])
             own = fit_each(spectra, replace(self.options, shift=0.0))
-            for target, values in zip(found, (own.data, own.background, own.components), strict=True):
+            for target, values in zip(
+                found, (own.data, own.background, own.components), strict=True
+            ):
                 flat = np.ascontiguousarray(values).reshape(-1, len(own.energy))
-                target[alone] = curves.interpolated(own.energy, flat, energy).reshape(target[alone].shape)
+                target[alone] = curves.interpolated(own.energy, flat, energy).reshape(
+                    target[alone].shape
+                )
         for values in found:
             values *= stack.scale
             values[~stack.survey.valid[rows]] = np.nan
@@ -78,7 +82,10 @@ class Joint:
         stack = self.stack
         labels = np.where(stack.survey.valid, labels, -1)
         drift = np.nan_to_num(self.answers.drift)
-        sums, background = np.zeros((count, len(stack.energy))), np.zeros((count, len(stack.backgrounds)))
+        sums, background = (
+            np.zeros((count, len(stack.energy))),
+            np.zeros((count, len(stack.backgrounds))),
+        )
         used = np.flatnonzero(labels >= 0)
         for start in np.unique(used // ROWS_AT_A_TIME) * ROWS_AT_A_TIME:
             part = slice(start, start + ROWS_AT_A_TIME)
@@ -96,7 +103,9 @@ class Joint:
         if self.references is None:
             return _all_alone(regions, self.options)
         basis = Basis(regions, self.references.energy, self.references.curves)
-        amounts = measure(basis, np.zeros(count), STANDARDS_TOLERANCE, is_ordered=False)
+        amounts = measure(
+            basis, np.zeros(count), REGION_TOLERANCE * tolerance(self.references), is_ordered=False
+        )
         own_counts = pooling.unpooled(amounts)
         answers = answer(self.references, amounts, own_counts, own_counts)
         # Summing lifts the faintest residue above the noise, so some pixel must show Cu itself.
@@ -139,11 +148,15 @@ def analyse_stack(
     else:
         references, amounts = match(stack, references, is_ordered)
         is_pooled = is_ordered and average != 1
-        pooled = pooling.adaptively(amounts, stack.shape) if is_pooled else pooling.unpooled(amounts)
+        pooled = (
+            pooling.adaptively(amounts, stack.shape) if is_pooled else pooling.unpooled(amounts)
+        )
 
     if average == 1:
         pooled = pooling.unpooled(amounts)
-    shown = pooled if average in (None, 1) else pooling.in_boxes(amounts, pooled, stack.shape, average)
+    shown = (
+        pooled if average in (None, 1) else pooling.in_boxes(amounts, pooled, stack.shape, average)
+    )
     answers = answer(references, amounts, shown, pooled)
     rows = np.flatnonzero(amounts.unexplained)
     leftovers = Leftovers(rows, amounts.leftovers[rows]) if is_ordered and average != 1 else None
@@ -163,13 +176,8 @@ def fit_alone(
         rows = marked[start : start + ROWS_AT_A_TIME]
         spectra, answers.averaged[rows] = alone_spectra(stack, rows, leftovers)
         own = predict_each(Spectrum(stack.energy, spectra), replace(options, shift=0.0))
-        for field in fields(Estimate):
-            if (target := getattr(answers.estimate, field.name)) is not None:
-                target[rows] = getattr(own, field.name)
+        answers.overwrite(rows, own, slice(None))
         answers.estimate.signal[rows] *= stack.scale
-        # The model does not say how much of its interval is noise, so all of it may be.
-        widths = np.column_stack([own.fractions_high - own.fractions_low, own.high - own.low])
-        answers.random_error[rows] = widths / 2
 
 
 def alone_spectra(
@@ -201,7 +209,9 @@ def as_prediction(
     axis_error: float | None = None,
 ) -> JointPrediction:
     is_ok = answers.estimate.code == Status.OK
-    random_error = np.where(is_ok[:, None], answers.random_error, np.nan).reshape(*shape, len(STATES) + 1)
+    random_error = np.where(is_ok[:, None], answers.random_error, np.nan).reshape(
+        *shape, len(STATES) + 1
+    )
     return JointPrediction(
         **members(assemble(answers.estimate, shape, notes, options.provenance, axis_error)),
         references=references,

@@ -109,7 +109,9 @@ def _references(
         count = count.given_continuum(shares @ make_up, height, background)
     if series is not None:
         rows, whitening = np.flatnonzero(series.usable), series.noise.whitening
-        count = count.given_conservation(series.values[rows] @ whitening @ to_shares @ make_up, rows)
+        count = count.given_conservation(
+            series.values[rows] @ whitening @ to_shares @ make_up, rows
+        )
     factors = np.exp(count.mean)
     draws = draws * factors
     found = MakeUp.of(draws / draws.sum(axis=2, keepdims=True))
@@ -145,7 +147,9 @@ def _evened(amounts: np.ndarray, atoms: np.ndarray) -> np.ndarray:
 
 
 def _estimate_of(fit: Fit, rows: np.ndarray) -> Estimate:
-    return rows_of(Estimate(**{name: getattr(fit, name) for name in Estimate.__annotations__}), rows)
+    return rows_of(
+        Estimate(**{name: getattr(fit, name) for name in Estimate.__annotations__}), rows
+    )
 
 
 def _channels_of(fitted: np.ndarray, energy: np.ndarray) -> np.ndarray:
@@ -165,7 +169,9 @@ def _extrapolated_continuum(fit: Fit) -> tuple[np.ndarray, np.ndarray]:
 def _parts(edges: np.ndarray, make_up: np.ndarray, typical: np.ndarray) -> np.ndarray:
     """Unmix the curves by state, leaning on `typical` curves where the make-ups are alike."""
     ridge = 0.1**2 * np.eye(len(make_up))
-    pure = typical + make_up.T @ np.linalg.solve(make_up @ make_up.T + ridge, edges - make_up @ typical)
+    pure = typical + make_up.T @ np.linalg.solve(
+        make_up @ make_up.T + ridge, edges - make_up @ typical
+    )
     # What remains is how a reference differs from others of the same states.
     return make_up[:, :, None] * (pure + (edges - make_up @ pure)[:, None])
 

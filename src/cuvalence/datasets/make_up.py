@@ -65,7 +65,7 @@ def draw_make_up(
 
 
 def _likeliest(readings: Estimate) -> np.ndarray:
-    """A mean of a distribution that zero cuts short lies above its peak, by about twice its skew."""
+    """Where zero cuts a distribution short, its mean lies above its peak by twice its skew."""
     mean, low, high = readings.fractions, readings.fractions_low, readings.fractions_high
     skew = ((high - mean) - (mean - low)).clip(min=0)
     peak = (mean - 1.9 * skew * (low < LEAST_ERROR)).clip(min=0)

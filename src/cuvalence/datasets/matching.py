@@ -33,8 +33,11 @@ def match(stack: Stack, references: References, is_ordered: bool) -> tuple[Refer
     else:
         parts = (stack.store.read(row, row + 4096) for row in range(0, stack.count, 4096))
         start = np.concatenate([drift.search(basis, part, REACH)[0] for part in parts])
-    tolerance = STANDARDS_TOLERANCE if references.are_standards else TOLERANCE
-    return references, measure(basis, start, tolerance, is_ordered)
+    return references, measure(basis, start, tolerance(references), is_ordered)
+
+
+def tolerance(references: References) -> float:
+    return STANDARDS_TOLERANCE if references.are_standards else TOLERANCE
 
 
 def _best_blurred(

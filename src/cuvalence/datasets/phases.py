@@ -57,7 +57,9 @@ def find_phases(amounts: Amounts, pooled: Pooled, background: np.ndarray) -> Pha
     independent = np.maximum(kernel @ (1 / pooled.count[rows]), 1)
     noise = np.sqrt(weights @ variance / independent) * (1 + 1.5 / independent)
     is_distinct = ~np.triu(1 - centres @ centres.T < FINEST**2 / 8, 1).any(axis=0)
-    is_distinct &= kernel.sum(axis=1) >= min(FEWEST, len(rows) / SAMPLE * FEWEST, kernel.sum(1).max())
+    is_distinct &= kernel.sum(axis=1) >= min(
+        FEWEST, len(rows) / SAMPLE * FEWEST, kernel.sum(1).max()
+    )
     found = (weights @ pooled.values[rows], weights @ background[rows], centres, noise)
     return Phases(*(values[is_distinct] for values in found))
 

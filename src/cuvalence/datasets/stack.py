@@ -15,8 +15,8 @@ from cuvalence.datasets import curves
 from cuvalence.datasets.store import Store
 from cuvalence.prepare import notes
 from cuvalence.prepare.axis import USED_RANGE
-from cuvalence.prepare.channels import Binned
-from cuvalence.prepare.edge import extract
+from cuvalence.prepare.channels import LARGEST_VALUE
+from cuvalence.prepare.edge import Edge
 from cuvalence.prepare.low_loss import ZERO_LOSS_SEARCH
 from cuvalence.prepare.source import Source, check_low_loss_shape, make_source
 
@@ -93,7 +93,7 @@ def read_stack(spectra: Sequence[Spectrum], options: Options, last: float = np.i
 def stack_of(energy: np.ndarray, spectra: np.ndarray, scale: float) -> Stack:
     """From rows that need no repair, such as sums over another stack."""
     store = Store(*spectra.shape)
-    rest, survey = _Surveyor(energy)(spectra.astype(np.float32), spectra.any(axis=1))
+    rest, survey = _Surveyor(energy)(spectra.astype(np.float32), curves.squared_norms(spectra) > 0)
     store.write(0, rest)
     return Stack(energy, (1, len(spectra)), store, survey, scale, ())
 
@@ -107,6 +107,9 @@ class _Surveyor:
 
     def __call__(self, spectra: np.ndarray, valid: np.ndarray) -> tuple[np.ndarray, Survey]:
         """The spectra less their background, and their survey."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            valid = valid & (curves.squared_norms(spectra) < LARGEST_VALUE**2)
+        spectra[~valid] = 0
         background = spectra @ self.backgrounds.T
         rest = background @ self.backgrounds
         np.subtract(spectra, rest, out=rest)
@@ -120,34 +123,30 @@ class _Surveyor:
 
 class _Reader:
     def __init__(self, source: Source, last: float, count: int) -> None:
-        layout = source.layout
-        # Only deconvolution uses the model's bins, and filling them would double the time.
-        unbinned = replace(layout, weights=layout.weights[:, -1:])
-        self.source = source if source.low_rows is not None else replace(source, layout=unbinned)
+        self.source, layout = source, source.layout
         self.channels = layout.axis.energy[: layout.fitted_channels.stop]
         self.channels = self.channels[self.channels <= last]
         self.runs = _runs(self.channels)
         self.energy = self._merged(self.channels[None])[0]
         self.surveyor, self.store = _Surveyor(self.energy), Store(count, len(self.energy))
 
-    def read(self, source: Source, done: int, part: slice) -> tuple[Survey, notes.Tally]:
-        binned = source.binned(part)
-        spectra = binned.channels[:, : len(self.channels)]
-        spectra[binned.no_data] = 0
-        if binned.scattering:
-            spectra -= self._plural_scattering(binned)
-        rest, survey = self.surveyor(self._merged(spectra), ~binned.no_data)
-        self.store.write(done + part.start, rest)
-        if binned.scattering:
-            survey.zero_loss[:] = binned.scattering.offset
-        return survey, notes.tally_channels(binned)
+    def read(self, source: Source, start: int, part: slice) -> tuple[Survey, notes.Tally]:
+        done, edge = (
+            (source.repaired(part), None) if source.low_rows is None else source.prepared(part)
+        )
+        spectra = done.channels[:, : len(self.channels)]
+        if edge is not None:
+            spectra -= self._plural_scattering(edge)
+        rest, survey = self.surveyor(self._merged(spectra), ~done.no_data)
+        self.store.write(start + part.start, rest)
+        if done.scattering:
+            survey.zero_loss[:] = done.scattering.offset
+        return survey, notes.tally_channels(done)
 
-    def _plural_scattering(self, binned: Binned) -> np.ndarray:
-        assert binned.scattering
-        layout = self.source.layout
-        extra = extract(layout, binned.values).values
-        extra -= extract(layout, binned.values, binned.scattering.kernel).values
-        return curves.interpolated(layout.grid.centres, extra, self.channels)
+    def _plural_scattering(self, edge: Edge) -> np.ndarray:
+        covered = edge.layout.covered
+        removed = edge.as_measured - edge.values[:, covered]
+        return curves.interpolated(edge.layout.grid.centres[covered], removed, self.channels)
 
     def _merged(self, rows: np.ndarray) -> np.ndarray:
         if len(self.runs) == rows.shape[1]:

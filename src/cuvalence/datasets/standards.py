@@ -35,7 +35,7 @@ class Standard:
 
 
 def from_standards(standards: Sequence[Standard], options: Options) -> References:
-    """Each keeps the state that it claims. If it seems to be another, the intervals allow for it."""
+    """Each keeps the state that it claims. If it reads otherwise, the intervals allow for it."""
     if len(standards) > MOST_STANDARDS:
         raise InputError(f"more than {MOST_STANDARDS} standards; give those that can be present")
     names = [s.spectrum.name or f"standard {number}" for number, s in enumerate(standards, 1)]
@@ -105,7 +105,9 @@ def blurred(references: References, fwhm: float) -> References:
 def _fitted(spectrum: Spectrum, name: str, options: Options) -> Fit:
     if spectrum.count != 1 or spectrum.intensity.ndim > 1:
         rows = np.asarray(spectrum.intensity, float).reshape(-1, len(spectrum.energy))
-        spectrum = Spectrum(spectrum.energy, rows.mean(axis=0) if len(rows) else spectrum.energy * np.nan)
+        spectrum = Spectrum(
+            spectrum.energy, rows.mean(axis=0) if len(rows) else spectrum.energy * np.nan
+        )
     # Standards come from the sample's instrument or from a library; the shift suits only the first.
     for shift in (options.shift, 0.0):
         plain = replace(options, shift=shift, elements=None, calibrated=False)
@@ -132,7 +134,7 @@ def _check_order(claims: np.ndarray, low: np.ndarray, high: np.ndarray, names: l
 
 
 def _per_atom(fits: list[Fit], make_up: np.ndarray) -> list[np.ndarray]:
-    """Background-free, with an edge step of 1. A set that is already normalised is left as it is."""
+    """Background-free, with an edge step of 1. A set that is already so is left as it is."""
     edges, is_normalised = [], True
     for fit, fractions in zip(fits, make_up, strict=True):
         edge = fit.data - fit.background

@@ -48,6 +48,12 @@ class Maps:
         count = max(int(np.max(labels)) + 1, 1)
         return self.joint.summed(self._flat(labels), count).fit(np.arange(count), (count,))
 
+    def to_hyperspy(self) -> Any:
+        """The maps as HyperSpy signals with the input's spatial axes, by name."""
+        from cuvalence.exports.signals import result_signals
+
+        return result_signals(self.prediction, like=self)
+
     def _flat(self, labels: np.ndarray) -> np.ndarray:
         if np.shape(labels) != self.prediction.code.shape:
             shapes = np.shape(labels), self.prediction.code.shape

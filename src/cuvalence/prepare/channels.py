@@ -13,6 +13,7 @@ PRE_EDGE = (888.0, 925.0)  # eV; its end allows for a blurred Cu(II) line on a l
 SHORTEST_PRE_EDGE = 0.6  # eV; taken from the first channels of scans that start late
 PRE_EDGE_BIN = 1.0  # eV
 SAFE_MAGNITUDES = (1e-12, 1e12)  # float32 can square and sum these
+LARGEST_VALUE = 1e5 * SAFE_MAGNITUDES[1]
 
 
 @dataclass(frozen=True, eq=False)  # hashed by identity, so that models can cache their matrices
@@ -51,13 +52,17 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Binned:
-    values: np.ndarray  # (rows, pre-edge bins + grid bins)
-    channels: np.ndarray  # repaired, on the layout's axis
+class Repaired:
+    channels: np.ndarray  # on the layout's axis
     no_data: np.ndarray
     filled: int  # missing channels that were interpolated
     spikes: np.ndarray
     scattering: low_loss.Scattering | None
+
+
+@dataclass(frozen=True)
+class Binned(Repaired):
+    values: np.ndarray  # (rows, pre-edge bins + grid bins)
 
 
 def make_layout(energy: np.ndarray, grid: Grid, zero_loss: float = 0.0) -> Layout:
@@ -82,9 +87,7 @@ def safe_scale(rows: np.ndarray) -> float:
     return 1.0 if SAFE_MAGNITUDES[0] < typical < SAFE_MAGNITUDES[1] else typical
 
 
-def to_bins(
-    layout: Layout, rows: np.ndarray, scattering: low_loss.Scattering | None = None
-) -> Binned:
+def repaired(layout: Layout, rows: np.ndarray, scattering: low_loss.Scattering | None) -> Repaired:
     energy = layout.axis.energy
     with np.errstate(over="ignore"):
         values = layout.axis.take(rows)
@@ -94,7 +97,15 @@ def to_bins(
         if scattering is not None:
             remainder = (scattering.offset - layout.zero_loss) * scattering.has_peak
             values = low_loss.shift_rows(energy, values, remainder)
-        binned = values @ layout.weights
-        no_data |= ~(np.abs(binned).max(axis=1) < 1e5 * SAFE_MAGNITUDES[1])
+    return Repaired(values, no_data, filled, spikes, scattering)
+
+
+def to_bins(
+    layout: Layout, rows: np.ndarray, scattering: low_loss.Scattering | None = None
+) -> Binned:
+    done = repaired(layout, rows, scattering)
+    with np.errstate(over="ignore", invalid="ignore"):
+        binned = done.channels @ layout.weights
+        no_data = done.no_data | ~(np.abs(binned).max(axis=1) < LARGEST_VALUE)
     binned[no_data] = 0
-    return Binned(binned, values, no_data, filled, spikes, scattering)
+    return Binned(done.channels, no_data, done.filled, done.spikes, scattering, binned)

@@ -8,13 +8,13 @@ import numpy as np
 from cuvalence.core.status import Status
 from cuvalence.prepare.axis import Axis
 from cuvalence.prepare.background import KINDS
-from cuvalence.prepare.channels import Binned
+from cuvalence.prepare.channels import Repaired
 from cuvalence.prepare.edge import Edge
 
 Tally = Counter[str]
 
 
-def tally_channels(binned: Binned) -> Tally:
+def tally_channels(binned: Repaired) -> Tally:
     """Counts and sums that add up over the chunks of a large input."""
     tally = Counter({"spikes": int(binned.spikes.sum()), "filled": binned.filled})
     if (scattering := binned.scattering) is not None:

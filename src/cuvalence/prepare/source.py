@@ -8,7 +8,15 @@ from cuvalence.core.errors import InputError
 from cuvalence.core.spectrum import Spectrum
 from cuvalence.prepare import low_loss
 from cuvalence.prepare.axis import Grid
-from cuvalence.prepare.channels import Binned, Layout, make_layout, safe_scale, to_bins
+from cuvalence.prepare.channels import (
+    Binned,
+    Layout,
+    Repaired,
+    make_layout,
+    repaired,
+    safe_scale,
+    to_bins,
+)
 from cuvalence.prepare.edge import Edge, extract
 from cuvalence.prepare.repair import padding
 
@@ -22,11 +30,18 @@ class Source:
     low_rows: np.ndarray | None  # one row for each spectrum, or one for all
 
     def binned(self, part: slice = slice(None)) -> Binned:
+        return to_bins(self.layout, *self._rows_and_scattering(part))
+
+    def repaired(self, part: slice) -> Repaired:
+        """Without the bins, which take as long again."""
+        return repaired(self.layout, *self._rows_and_scattering(part))
+
+    def _rows_and_scattering(self, part: slice) -> tuple[np.ndarray, low_loss.Scattering | None]:
         rows, scattering = self.rows[part], None
         if self.low_energy is not None and self.low_rows is not None:
             low_rows = np.broadcast_to(self.low_rows, (len(self.rows), len(self.low_energy)))
             scattering = low_loss.analyse(self.low_energy, low_rows[part], self.layout.grid)
-        return to_bins(self.layout, rows if self.scale == 1 else rows / self.scale, scattering)
+        return rows if self.scale == 1 else rows / self.scale, scattering
 
     def with_data(self, spectrum: Spectrum) -> "Source":
         """More spectra on the same axes, to be treated in the same way."""
