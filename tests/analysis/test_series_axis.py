@@ -63,20 +63,25 @@ def test_the_columns_of_a_table_are_already_in_their_order():
     assert from_names(of_columns("0.2 V|0.1 V|0.15 V")).rank is None
 
 
-@given(st.lists(st.integers(-9999, 9999), min_size=2, unique=True), st.sampled_from(["_", " ", "="]))
+@given(
+    st.lists(st.integers(-9999, 9999), min_size=2, unique=True), st.sampled_from(["_", " ", "="])
+)
 def test_any_potentials_survive_being_written_in_names(millivolts, separator):
     names = of_files("|".join(f"Cu2O{separator}{value / 1000}V" for value in millivolts))
     assert 1000 * from_names(names).axis.values == pytest.approx(millivolts)
 
 
-@given(st.lists(st.text(max_size=12) | st.from_regex(r"[-m]?\d{1,400}(e\+\d{3})?[sV]?"), min_size=1))
+@given(
+    st.lists(st.text(max_size=12) | st.from_regex(r"[-m]?\d{1,400}(e\+\d{3})?[sV]?"), min_size=1)
+)
 def test_any_labels_give_an_axis_of_their_length_or_none(labels):
     found = from_names([SpectrumName(Path("a.csv"), label) for label in labels])
     assert found is None or len(found.axis.values) == len(labels)
 
 
 @pytest.mark.parametrize(
-    "keys", [("s_8.csv", "s_7.csv"), ("s_8", "s_7"), ("run 3\\s_8.csv", "run 3/s_7.csv"), ("8", "7")]
+    "keys",
+    [("s_8.csv", "s_7.csv"), ("s_8", "s_7"), ("run 3\\s_8.csv", "run 3/s_7.csv"), ("8", "7")],
 )
 def test_a_sheet_names_spectra_in_any_of_these_ways(keys):
     cells = [["file", "E vs RHE / V"], [keys[0], " -0,4"], [], [keys[1], "0.1", "a remark"]]

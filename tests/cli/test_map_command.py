@@ -42,7 +42,9 @@ def test_every_export_holds_the_librarys_map_in_its_orientation_and_scale():
     assert {row["reference"] for row in read_table("out/references.csv")} == set(
         result.references.names
     )
-    assert "cuvalence map a.hspy --elements Cu,O --calibrated" in Path("out/methods.txt").read_text()
+    assert (
+        "cuvalence map a.hspy --elements Cu,O --calibrated" in Path("out/methods.txt").read_text()
+    )
 
 
 def test_earlier_maps_are_replaced_only_on_request_and_leave_nothing_stale(capsys):

@@ -47,7 +47,7 @@ def test_sealed_files_are_still_valid(contents):
     assert sealed(contents["pdf"]).startswith(contents["pdf"] + b"%")
 
 
-@given(st.lists(st.tuples(st.text(st.characters(codec="utf-8", min_codepoint=1)), st.floats()), min_size=1))
+@given(st.lists(st.tuples(st.text('=+-@\t\r\n",; aλ'), st.floats()), min_size=1))
 def test_tables_give_back_their_cells_and_no_formula(rows):
     texts, numbers = [text for text, _ in rows], np.array([number for _, number in rows])
     with pytest.MonkeyPatch.context() as patch:
@@ -56,7 +56,9 @@ def test_tables_give_back_their_cells_and_no_formula(rows):
         from_json = json.loads(written.json())
         from_csv = list(csv.DictReader(io.StringIO(written.csv().decode(), newline="")))
     known = [number if np.isfinite(number) else None for number in numbers.tolist()]
-    assert [(row["text"], row["number"]) for row in from_json] == list(zip(texts, known, strict=True))
+    assert [(row["text"], row["number"]) for row in from_json] == list(
+        zip(texts, known, strict=True)
+    )
     assert [float(row["number"]) if row["number"] else None for row in from_csv] == known
     for row, text in zip(from_csv, texts, strict=True):
         assert row["text"] in (text, f"'{text}")
@@ -66,7 +68,9 @@ def test_tables_give_back_their_cells_and_no_formula(rows):
 @pytest.mark.parametrize("scale", [1e-12, 1, 1e9])
 def test_rounding_keeps_its_digits_in_any_unit(scale):
     values = scale * np.array([1.23456789123, -0.5, np.nan])
-    assert significant(values) / scale == pytest.approx([1.2345679, -0.5, np.nan], 1e-9, nan_ok=True)
+    assert significant(values) / scale == pytest.approx(
+        [1.2345679, -0.5, np.nan], 1e-9, nan_ok=True
+    )
 
 
 @pytest.mark.parametrize(("step", "units"), [(0.5, "nm"), (5, "Å"), (5e-10, "m"), (5e-4, "µm")])

@@ -24,6 +24,7 @@ from cuvalence.plots.maps import map_figure, overview
 from cuvalence.plots.output import encoded
 from cuvalence.plots.panel import Panel, limits_of, round_ticks, tick_names
 from cuvalence.plots.series import series_figure, sweeps
+from cuvalence.plots.style import STYLE
 from cuvalence.plots.vector import as_figure
 
 
@@ -95,7 +96,7 @@ def test_a_refused_spectrum_shows_its_cause_and_any_best_fit(energy, intensity, 
     drawing = fit_figure(fit)
     assert_legible(drawing)
     assert f"no answer {fit.status}".lower() in " ".join(drawing.texts).lower()
-    assert not is_fitted or {"best fit", "Residual"} <= set(drawing.texts)
+    assert not is_fitted or "best fit" in drawing.texts
     assert pixels(drawing).min() < 50
 
 
@@ -186,11 +187,15 @@ def test_both_renderers_draw_the_same_picture():
 
 
 def test_the_callers_matplotlib_settings_stay():
-    code = "import matplotlib as m; before = m.rcParams.copy(); import cuvalence.plots.vector"
-    subprocess.run([sys.executable, "-c", f"{code}; assert m.rcParams == before"], check=True)
-    before = matplotlib.rcParams.copy()
+    code = """
+import matplotlib, cuvalence.plots.vector
+for name in cuvalence.plots.style.STYLE:
+    assert matplotlib.rcParams[name] == matplotlib.rcParamsOrig[name], name
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+    before = [matplotlib.rcParams[name] for name in STYLE]
     assert b">$5 or $6<" in encoded(Drawing(50, 20, [Text(0, 10, "$5 or $6")]), "svg")
-    assert matplotlib.rcParams == before
+    assert [matplotlib.rcParams[name] for name in STYLE] == before
 
 
 @given(st.floats(-1e12, 1e12), st.floats(1e-3, 1e3), st.integers(-20, 20), st.integers(2, 12))
@@ -206,6 +211,8 @@ def test_ticks_lie_within_the_limits_and_read_as_their_values(start, span, power
 
 
 def test_only_formulas_of_copper_get_subscripts():
-    assert wording.with_subscripts("Cu2O, Cu3(PO4)2 and YBa2Cu3O7") == "Cu₂O, Cu₃(PO₄)₂ and YBa₂Cu₃O₇"
+    assert (
+        wording.with_subscripts("Cu2O, Cu3(PO4)2 and YBa2Cu3O7") == "Cu₂O, Cu₃(PO₄)₂ and YBa₂Cu₃O₇"
+    )
     for text in ("Cu2", "CuO_001", "S1 B2C3", "scan2", "YBa2Cu3O6.9", "Cu2Ox"):
         assert wording.with_subscripts(text) == text

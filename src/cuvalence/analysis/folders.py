@@ -11,10 +11,10 @@ from cuvalence.storage import PathLike
 
 HIDDEN = (".", "~$")  # the second marks the lock file of a spreadsheet that is open
 MAP_RESULTS = "maps.h5"
-# The first bytes of the tables that this package writes.
-OWN_TABLE = re.compile(
+# The first bytes of the tables and texts that this package writes.
+OWN_RESULT = re.compile(
     rb"(\xef\xbb\xbf)?(file.oxidation_state.low|file.spectrum.energy_eV|reference.oxidation_state)"
-    rb'|\[\s*\{\s*"(file|reference)": '
+    rb'|\[\s*\{\s*"(file|reference)": |The oxidation state of Cu was'
 )
 
 
@@ -28,7 +28,7 @@ def files_in(paths: Iterable[PathLike], passed_over: Iterable[Path] = ()) -> lis
     given = [match for path in paths for match in expanded(Path(path))]
     unwanted = {os.path.abspath(path) for path in passed_over}
     found = []
-    for path in [path for path in given if not _is_own_table(path)] or given:
+    for path in [path for path in given if not _is_own_result(path)] or given:
         inside = _walk(path, {path.resolve()}) if _is_folder(path) else ()
         wanted = (file for file in inside if os.path.abspath(file) not in unwanted)
         found += sorted(wanted, key=natural_key) or [path]
@@ -38,7 +38,7 @@ def files_in(paths: Iterable[PathLike], passed_over: Iterable[Path] = ()) -> lis
 def is_data_file(path: Path) -> bool:
     """Whether a run over its folder would read this file."""
     is_known = path.suffix.lower() in SUFFIXES and not path.name.startswith(HIDDEN)
-    return is_known and not _is_own_table(path) and not _is_map_result(path)
+    return is_known and not _is_own_result(path) and not _is_map_result(path)
 
 
 def natural_key(path: Path) -> list[tuple[int, str]]:
@@ -84,11 +84,11 @@ def _is_map_result(path: Path) -> bool:
     return all(map(os.path.exists, others))
 
 
-def _is_own_table(path: Path) -> bool:
-    if path.suffix.lower() not in {".csv", ".json"} or not os.path.isfile(path):
+def _is_own_result(path: Path) -> bool:
+    if path.suffix.lower() not in {".csv", ".json", ".txt"} or not os.path.isfile(path):
         return False
     try:
         with open(path, "rb") as file:
-            return OWN_TABLE.match(file.read(64)) is not None
+            return OWN_RESULT.match(file.read(64)) is not None
     except OSError:
         return False  # reading it as data will name the cause

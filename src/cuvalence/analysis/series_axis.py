@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
@@ -59,21 +59,21 @@ def named_by_units(axis: SeriesAxis) -> SeriesAxis:
 
 def from_names(names: Sequence[SpectrumName]) -> Placement | None:
     """From a number that varies among the spectra's labels or, failing that, their files' names."""
-    labels, stems = [name.label for name in names], _stems(names)
-    for texts in (labels, stems):
-        numbers = _numbers_in(texts)
-        for quantity in QUANTITIES:
-            if found := _along(quantity, numbers):
-                return found
-    has_one_file = len(set(stems)) == 1
-    return _along_counter(_numbers_in(labels if has_one_file else stems))
+    stems = _stems(names)
+    in_labels, in_stems = _numbers_in([name.label for name in names]), _numbers_in(stems)
+    if found := _along_quantity(in_labels):
+        return Placement(found.axis)  # columns stand in the order of their acquisition
+    if found := _along_quantity(in_stems) or _along_counter(in_stems):
+        return found
+    found = _along_counter(in_labels) if len(set(stems)) == 1 else None
+    return found and Placement(found.axis)
 
 
 def from_sheet(cells: Sequence[Sequence[str]], names: Sequence[SpectrumName]) -> Placement:
     """From rows of two cells, under an optional heading such as "Potential (V)".
 
-    The first cell names a spectrum: by its label, by its file, or by the number in those.
-    The second gives its place. The rows are taken to be in the order of acquisition.
+    The first cell names a spectrum: by its label or file, by the number in those, or by its count
+    from 1, whichever places most. The rows are taken to be in the order of acquisition.
     """
     rows = [[cell.strip() for cell in row[:2]] for row in cells if len(row) > 1 and row[1].strip()]
     heading = rows.pop(0)[1] if rows and np.isnan(_value(rows[0][1])) else "axis"
@@ -87,9 +87,8 @@ def from_sheet(cells: Sequence[Sequence[str]], names: Sequence[SpectrumName]) ->
     keys = [key.replace("\\", "/").removeprefix("'") for key, _ in rows]
     if len(set(keys)) < len(keys):
         raise InputError(f"lists {Counter(keys).most_common(1)[0][0]!r} twice; remove one")
-    found = _rows_by_name(keys, names)
-    if (found < 0).all():
-        found = _rows_by_number(keys, names)
+    readings = [_rows_by_name(keys, names), *_rows_by_number(keys, names)]
+    found = max(readings, key=lambda rows: (rows >= 0).sum())
     if (found < 0).all():
         example = names[0].label or names[0].file.name
         raise InputError(
@@ -123,12 +122,12 @@ def _rows_by_name(keys: list[str], names: Sequence[SpectrumName]) -> np.ndarray:
     return np.array([row(name) for name in names])
 
 
-def _rows_by_number(keys: list[str], names: Sequence[SpectrumName]) -> np.ndarray:
-    """By the number in the names; if they hold none, by the count from 1."""
+def _rows_by_number(keys: list[str], names: Sequence[SpectrumName]) -> Iterator[np.ndarray]:
+    """By the number in the names, and by the count from 1."""
     row_of = {_value(key): row for row, key in enumerate(keys)}
-    placement = from_names(names)
-    numbers = placement.axis.values if placement else np.arange(len(names)) + 1.0
-    return np.array([row_of.get(number, -1) for number in numbers.tolist()])
+    if placement := from_names(names):
+        yield np.array([row_of.get(number, -1) for number in placement.axis.values.tolist()])
+    yield np.array([row_of.get(number + 1, -1) for number in range(len(names))])
 
 
 def _stems(names: Sequence[SpectrumName]) -> list[str]:
@@ -150,6 +149,10 @@ def _numbers_in(texts: Sequence[str]) -> list[list[_Number]]:
 
     numbers = {text: list(map(parsed, NUMBER.finditer(text))) for text in set(texts)}
     return [numbers[text] for text in texts]
+
+
+def _along_quantity(numbers: list[list[_Number]]) -> Placement | None:
+    return next(filter(None, (_along(quantity, numbers) for quantity in QUANTITIES)), None)
 
 
 def _along(quantity: str, numbers: list[list[_Number]]) -> Placement | None:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cuvalence.analysis.batch import Batch, predict_files
+from cuvalence.analysis.folders import files_in
 from cuvalence.analysis.settings import Settings
 from cuvalence.cli import arguments, terminal
 from cuvalence.core.errors import InputError
@@ -68,7 +69,7 @@ def _check(options: Namespace, settings: Settings) -> None:
     targets = [path.resolve() for name in OUTPUTS if (path := getattr(options, name))]
     if len(set(targets)) < len(targets):
         raise InputError("two of the outputs have the same name; give each its own")
-    for path in [*options.files, *settings.named_files]:
+    for path in [*files_in(options.files), *settings.named_files] if options.overwrite else ():
         if path.is_file() and path.resolve() in targets and not publish.is_superseded(path):
             raise InputError(f"{path}: the results would replace this input; choose another name")
     if options.out:

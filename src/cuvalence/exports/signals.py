@@ -30,7 +30,9 @@ def result_signals(result: Prediction, like: Any = None) -> dict[str, Any]:
             for index, axis in enumerate(axes)
         ]
         metadata = {"General": {"title": title}, "Cuvalence": {**record, **provenance.options}}
-        return kind[signal_axes](np.array(data, ndmin=1), axes=described or None, metadata=metadata)
+        return kind[signal_axes](
+            np.array(data, ndmin=1), axes=described or [{"size": 1}], metadata=metadata
+        )
 
     numbers = result_numbers(result) | {"signal": result.signal, "status": result.code}
     numbers.pop("trees", None)

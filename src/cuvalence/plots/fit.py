@@ -20,7 +20,7 @@ from cuvalence.plots.palette import (
 from cuvalence.plots.panel import Panel, limits_of
 
 WIDTH = 504.0  # points: two columns of a journal
-LEGEND, CURVES, RESIDUAL = Box(48, 22, 290, 20), Box(48, 44, 280, 142), Box(48, 192, 280, 36)
+LEGEND, CURVES, RESIDUAL = Box(48, 22, 290, 20), Box(48, 40, 280, 142), Box(48, 190, 280, 38)
 ANSWER = Box(350, 22, 144, 230)
 CAPTION_TOP = 254.0
 MOST_DOTS = 3000  # denser data are drawn as a line
