@@ -1,14 +1,15 @@
 from snakemake.utils import min_version, validate
 
-from cuvalence.lab import wiring
+from cuvalence.lab.pipeline.config import refuse_removed_keys, with_types
 
-min_version("9.0")
+min_version("9.27")
 
 
 configfile: "config/config.yaml"
 
 
-config.update(wiring.with_types(config))
+refuse_removed_keys(config)
+config.update(with_types(config))
 validate(config, "workflow/schemas/config.schema.yaml")
 
 
@@ -17,7 +18,11 @@ report: "workflow/report/workflow.rst"
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/simulate.smk"
-include: "workflow/rules/train.smk"
+include: "workflow/rules/paper.smk"
+include: "workflow/rules/model.smk"
+include: "workflow/rules/samples.smk"
+include: "workflow/rules/studies.smk"
+include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
 
 
@@ -26,6 +31,5 @@ rule all:
     input:
         "results/report.html",
         "results/metrics.json",
-        "results/models/forest.h5",
-        "results/models/default.h5",
-        every_figure("results/figures/{figure}.pdf"),
+        expand("results/models/{model}.h5", model=MODELS),
+        expand("results/figures/{name}.pdf", name=EVERY_FIGURE),

@@ -39,18 +39,20 @@ def config():
 
 
 @pytest.fixture(scope="session")
-def aligned(material_spectra, config):
-    from cuvalence.lab.paper.alignment import aligned_table
+def aligned(entries, config):
+    from cuvalence.lab.paper.alignment import Alignment, align
 
-    return aligned_table(material_spectra, config["alignment"])
+    return align(
+        spectra.material_spectra(spectra.checked(entries)), Alignment(**config["alignment"])
+    )
 
 
 @pytest.fixture(scope="session")
 def forest_file(aligned, tmp_path_factory):
-    from cuvalence.lab.paper.mixtures import paper_split
-    from cuvalence.lab.paper.regression import grow
+    from cuvalence.lab.paper.mixtures import Mixing, paper_split
+    from cuvalence.lab.paper.regression import Growing, grow
 
-    table = paper_split(aligned, {"sets": 30, "per_set": 10, "test_share": 0.6}, 0)
+    table = paper_split(aligned, Mixing(sets=30, per_set=10, test_share=0.6), 0)
     path = tmp_path_factory.mktemp("forest") / "forest.h5"
-    grow(table, trees=8, seed=0, threads=2).save(path, {})
+    grow(table, Growing(trees=8, training_noise=0.04, seed=0)).save(path, {})
     return path

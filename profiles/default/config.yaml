@@ -7,3 +7,6 @@ rerun-incomplete: true # after a killed run and `snakemake --unlock`
 rerun-triggers: [mtime, params, input, software-env]
 # A newer input counts only if its content changed, so a copied folder reruns nothing.
 max-checksum-file-size: 10GB
+default-resources: # for the rules that do not ask for more
+  mem_mb: 1000
+  runtime: 10

@@ -1,6 +1,10 @@
+import math
+
 from cuvalence import storage
 from cuvalence.lab.corpus import program, structure_files
 from cuvalence.lab.corpus.shards import shards
+from cuvalence.lab.paper.regression import TREES_PER_DRAW
+from cuvalence.lab.paper.sheet import Measured
 from cuvalence.lab.pipeline.fingerprint import fingerprint
 
 ENVIRONMENT = "../../envs/cuvalence.yaml"
@@ -13,11 +17,22 @@ PLANNING = {
     for key in ("preset", "batch_size", "quotas", "max_sites", "compute_l2")
 }
 
+MODELS = ("forest", "default")
+FOREST = {**config["forest"], "seed": config["seed"]}
+SMALL_FOREST = {**FOREST, "trees": config["studies"]["trees"]}
+
+# Reading the sheet checks it, before any job starts.
+MEASURED = Measured(**config["measured"]) if config["measured"]["source"] else None
+SHEET = MEASURED.rows() if MEASURED else []
+SAMPLES = {
+    model: "results/stages/samples.h5" if MEASURED else f"results/stages/{model}_stand_ins.h5"
+    for model in MODELS
+}
+
 
 wildcard_constraints:
     batch=r"\d+",
-    study=r"\w+",
-    figure=r"\w+",
+    model="|".join(MODELS),
 
 
 def code(*scripts):
@@ -44,37 +59,26 @@ def feff_minutes(wildcards, attempt):
     return attempt * (24 * 60 if config["feff"]["preset"] == "paper" else 60)
 
 
-def sample_files(wildcards):
-    measured = config["measured"]
-    if measured["source"] is None:
-        return "results/stages/stand_ins.h5"
-    from cuvalence.lab.paper.samples import local_files
-
-    return [measured["samples"], *local_files(measured)]
+def threads_for(forest):
+    """Trees are grown in groups, one group to a thread."""
+    return min(8, math.ceil(forest["trees"] / TREES_PER_DRAW))
 
 
-# The library is imported only when a job needs it, which keeps FEFF jobs quick to start.
-def study(wildcards):
-    from cuvalence.lab.evaluation import STUDIES
-
-    return STUDIES[wildcards.study]
+def sample_digests(wildcards):
+    return MEASURED.digests()
 
 
-def figures():
-    from cuvalence.lab.report import figures
-
-    return figures
+def samples_for_model(wildcards):
+    return SAMPLES[wildcards.model]
 
 
-def figure(wildcards):
-    return figures().FIGURES[wildcards.figure]
+def for_both_models(study):
+    return [f"results/studies/{model}_{study}.h5" for model in MODELS]
 
 
-def every_figure(pattern):
-    return lambda wildcards: expand(pattern, figure=list(figures().FIGURES))
-
-
-def metrics_inputs(wildcards):
-    from cuvalence.lab.report.metrics import collect
-
-    return wiring.inputs_of(collect, config)
+def figure_files(name):
+    caption = f"../report/figures/{name}.rst"
+    return {
+        "pdf": report(f"results/figures/{name}.pdf", caption=caption, category="Figures"),
+        "png": f"results/figures/png/{name}.png",
+    }

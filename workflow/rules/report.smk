@@ -1,91 +1,20 @@
-rule stand_ins:
-    """The held-out simulated standards, in the form of a sample sheet's spectra."""
-    input:
-        "results/stages/aligned.h5",
-    output:
-        "results/stages/stand_ins.h5",
-    log:
-        "logs/stand_ins.log",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=10,
-    script:
-        "../scripts/stand_ins.py"
-
-
-rule samples:
-    """The sample sheet's spectra, or the stand-ins if there are none."""
-    input:
-        sample_files,
-    output:
-        "results/stages/samples.h5",
-    log:
-        "logs/samples.log",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=10,
-    params:
-        settings=config["measured"],
-    script:
-        "../scripts/samples.py"
-
-
-rule study:
-    """One analysis from cuvalence.lab.evaluation."""
-    input:
-        unpack(lambda wildcards: wiring.inputs_of(study(wildcards), config)),
-    output:
-        "results/studies/{study}.h5",
-    log:
-        "logs/studies/{study}.log",
-    conda:
-        ENVIRONMENT
-    threads: 8
-    resources:
-        mem_mb=2000,
-        runtime=60,
-    params:
-        settings=lambda wildcards: wiring.settings_of(study(wildcards), config),
-    script:
-        "../scripts/study.py"
-
-
-rule figure:
-    """One figure from cuvalence.lab.report.figures."""
-    input:
-        unpack(lambda wildcards: wiring.inputs_of(figure(wildcards), config)),
-    output:
-        pdf=report(
-            "results/figures/{figure}.pdf",
-            caption="../report/figure.rst",
-            category="Figures",
-        ),
-        png="results/figures/png/{figure}.png",
-    log:
-        "logs/figures/{figure}.log",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=10,
-    params:
-        settings=lambda wildcards: wiring.settings_of(figure(wildcards), config),
-        caption=lambda wildcards: figures().caption(wildcards.figure),
-    script:
-        "../scripts/figure.py"
-
-
 rule metrics:
     """Every headline number."""
     input:
-        unpack(metrics_inputs),
+        census="results/studies/census.h5",
+        aligned="results/stages/aligned.h5",
+        samples=SAMPLES["forest"],
+        forest="results/models/forest.h5",
+        parity="results/studies/parity.h5",
+        representations="results/studies/representations.h5",
+        weak_points="results/studies/weak_points.h5",
+        noise_scores="results/studies/noise_scores.h5",
+        learning_curve="results/studies/learning_curve.h5",
+        readings="results/studies/readings.h5",
+        forest_cases="results/studies/forest_cases.h5",
+        default_cases="results/studies/default_cases.h5",
+        forest_series="results/studies/forest_series.h5",
+        default_model="results/studies/default_model.h5",
     output:
         report("results/metrics.json", category="Metrics"),
     log:
@@ -93,11 +22,8 @@ rule metrics:
     conda:
         ENVIRONMENT
     threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=10,
     params:
-        settings={},
+        code=code("metrics.py"),
     script:
         "../scripts/metrics.py"
 
@@ -105,8 +31,10 @@ rule metrics:
 rule html_report:
     """One self-contained page."""
     input:
+        template="workflow/report/page.html",
         metrics="results/metrics.json",
-        pictures=every_figure("results/figures/png/{figure}.png"),
+        pictures=expand("results/figures/png/{name}.png", name=EVERY_FIGURE),
+        captions=expand("workflow/report/figures/{name}.rst", name=EVERY_FIGURE),
     output:
         "results/report.html",
     log:
@@ -114,8 +42,8 @@ rule html_report:
     conda:
         ENVIRONMENT
     threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=10,
+    params:
+        sections=FIGURES,
+        code=code("html_report.py"),
     script:
         "../scripts/html_report.py"

@@ -1,5 +1,7 @@
 from cuvalence.lab.pipeline.logs import log_to
-from cuvalence.lab.report.page import write_page
+from cuvalence.lab.report.page import read_figures, write_page
 
 log_to(snakemake.log[0])
-write_page(snakemake.output[0], snakemake.input.metrics, snakemake.input.pictures)
+inputs = snakemake.input
+figures = read_figures(inputs.pictures, inputs.captions, snakemake.params.sections)
+write_page(snakemake.output[0], inputs.template, inputs.metrics, figures)

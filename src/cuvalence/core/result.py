@@ -22,6 +22,7 @@ class ForestDetails:
     mode: np.ndarray
     std: np.ndarray
     trees: np.ndarray  # (..., trees)
+    corrected: np.ndarray | None = None  # with standards; NaN where the correction fails
 
 
 @dataclass(frozen=True)

@@ -1,32 +1,34 @@
-"""The paper's random forest, kept as plain arrays and run by scikit-learn's own tree code."""
+"""The paper's random forest, stored and run as plain arrays."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 
 from cuvalence import storage
+from cuvalence.core.records import members
 from cuvalence.core.result import Estimate, ForestDetails
+from cuvalence.core.spectrum import Spectrum
 from cuvalence.core.status import Cause, Status
-from cuvalence.core.threads import map_in_threads
+from cuvalence.core.threads import chunks, map_in_threads
 from cuvalence.models.protocol import Assessment, Request
 from cuvalence.prepare.axis import Grid
 from cuvalence.prepare.edge import Edge
-from cuvalence.storage import Arrays
+from cuvalence.prepare.source import make_source
 
 GRID = Grid(925.0, 970.0, 0.1)
 SMOOTHING = 1.5  # eV
-MODE_BIN = 0.2
+MODE_BIN = 0.2  # the width of the histogram's bins, whose tallest gives the trees' mode
 STD_THRESHOLD = 0.35  # the paper discards predictions whose trees spread more
-LEAF = -1
-NODE_FIELDS = {
-    "left_child": np.int32,
-    "right_child": np.int32,
-    "feature": np.int16,
-    "threshold": float,
-}
+LEAF = -1  # stands for the children of a node that has none
+WALKS_AT_ONCE = 32_768  # pairs of tree and spectrum; their arrays stay in the processor's cache
+
+
+def prepared(spectrum: Spectrum, shift: float = 0.0) -> np.ndarray:
+    """One background-free row on `GRID` for each spectrum. Raises `UnusableAxis`."""
+    return make_source(spectrum, GRID, shift).prepared()[1].values
 
 
 def smooth(spectra: np.ndarray, window: float = SMOOTHING, step: float = GRID.step) -> np.ndarray:
@@ -38,34 +40,95 @@ def smooth(spectra: np.ndarray, window: float = SMOOTHING, step: float = GRID.st
 
 
 def cumulative(spectra: np.ndarray) -> np.ndarray:
+    """The running sum, scaled to end at 1."""
     total = np.cumsum(spectra, axis=-1, dtype=float)
     return total / np.where(total[..., -1:] == 0, 1, total[..., -1:])
 
 
-def summarise(trees: np.ndarray) -> Arrays:
-    """Mean, median, mode and spread of a (spectra, trees) array."""
+def summarise(trees: np.ndarray) -> Estimate:
+    """From each tree's prediction, as (spectra, trees). The interval holds 90% of the trees."""
     bins = np.floor(trees / MODE_BIN + 1e-9).astype(int).clip(0)
-    width = bins.max(initial=0) + 1
-    counts = np.bincount(
-        (bins + width * np.arange(len(bins))[:, None]).ravel(), None, width * len(bins)
-    )
+    counts = np.stack([(bins == n).sum(axis=1) for n in range(bins.max(initial=0) + 1)])
+    mode = (counts.argmax(axis=0) + 0.5) * MODE_BIN
     low, median, high = np.percentile(trees, [5, 50, 95], axis=1)
-    return {
-        "oxidation_state": mean_of_trees(trees),
-        "low": low,
-        "high": high,
-        "median": median,
-        "mode": (counts.reshape(-1, width).argmax(axis=1) + 0.5) * MODE_BIN,
-        "std": trees.std(axis=1),
-        "trees": trees,
-    }
+    return replace(
+        Estimate.empty(len(trees), Status.OK),
+        oxidation_state=trees.mean(axis=1),
+        low=low,
+        high=high,
+        forest=ForestDetails(median, mode, trees.std(axis=1), trees),
+    )
 
 
-def mean_of_trees(trees: np.ndarray) -> np.ndarray:
-    """Added in tree order, as scikit-learn does, so that the last digit agrees too."""
-    by_tree = np.ascontiguousarray(trees.T)
-    total = by_tree.sum(axis=0) if len(trees) > 1 else np.cumsum(by_tree, axis=0)[-1]
-    return total / len(by_tree)
+def details_of(estimate: Estimate) -> ForestDetails:
+    assert estimate.forest is not None, "the estimate is not a forest's"
+    return estimate.forest
+
+
+@dataclass(frozen=True)
+class Trees:
+    """The nodes of one or more trees, end to end. Children are counted from their tree's root."""
+
+    left_child: np.ndarray  # taken if the feature is at most the threshold
+    right_child: np.ndarray
+    feature: np.ndarray
+    threshold: np.ndarray
+    value: np.ndarray  # the mean label of the training spectra that reached the node
+    first_node: np.ndarray  # of each tree, and then the number of nodes
+    importance: np.ndarray  # for each feature, its share of the squared error that splits removed
+
+    def check(self) -> None:
+        """A child that came before its parent would make a walk endless."""
+        sizes = np.diff(self.first_node)
+        if self.first_node[0] != 0 or self.first_node[-1] != len(self.value) or sizes.min() < 1:
+            raise ValueError("tree sizes do not add up")
+        own, size = np.arange(len(self.value)) - self._roots, np.repeat(sizes, sizes)
+        valid = (self.feature >= 0) & (self.feature < len(self.importance))
+        for child in (self.left_child, self.right_child):
+            valid &= (child > own) & (child < size)
+        if not (valid | (self.left_child == LEAF)).all():
+            raise ValueError("a node points outside its tree")
+
+    def predict_each(self, features: np.ndarray) -> np.ndarray:
+        """Every tree's prediction, as (spectra, trees)."""
+        if features.shape[1:] != self.importance.shape:
+            raise ValueError(f"the trees take {len(self.importance)} features")
+        features, roots = np.asarray(features, np.float32), self.first_node[:-1]
+        values = np.empty((len(features), len(roots)))
+
+        def fill(rows: slice) -> None:
+            block = np.ascontiguousarray(features[rows])
+            step = WALKS_AT_ONCE // len(block)
+            for trees in (slice(first, first + step) for first in range(0, len(roots), step)):
+                values[rows, trees] = self.value[self._leaves(roots[trees], block)].T
+
+        map_in_threads(fill, chunks(len(features)))
+        return values
+
+    def _leaves(self, roots: np.ndarray, features: np.ndarray) -> np.ndarray:
+        """Walk every spectrum down every one of these trees at once."""
+        leaves = np.repeat(roots, len(features))
+        row_start = np.tile(np.arange(len(features)) * features.shape[1], len(roots))
+        node, walking = leaves.copy(), np.arange(len(leaves))
+        while node.size:
+            for _ in range(4):  # a few idle steps cost less than looking for finished walks
+                values = features.take(row_start + self.feature.take(node), mode="clip")
+                node = self._next_nodes.take(2 * node + (values > self.threshold.take(node)))
+            leaves[walking] = node
+            unfinished = np.flatnonzero(self.left_child.take(node) != LEAF)
+            node, walking, row_start = node[unfinished], walking[unfinished], row_start[unfinished]
+        return leaves.reshape(len(roots), -1)
+
+    @property
+    def _roots(self) -> np.ndarray:
+        return np.repeat(self.first_node[:-1], np.diff(self.first_node))
+
+    @cached_property
+    def _next_nodes(self) -> np.ndarray:
+        """(nodes, left or right), counted over all trees. A leaf leads to itself."""
+        children = np.column_stack([self.left_child, self.right_child]) + self._roots[:, None]
+        own = np.arange(len(self.value))[:, None]
+        return np.where(self.left_child[:, None] == LEAF, own, children)
 
 
 @dataclass(frozen=True)
@@ -74,91 +137,33 @@ class Forest:
     grid = GRID
     fits_data = False
 
-    arrays: Arrays  # NODE_FIELDS and `value` of all nodes, `first_node` of each tree, `importance`
+    trees: Trees
     label: str = KIND
 
     @classmethod
-    def from_sklearn(cls, regressor: Any) -> "Forest":
-        trees = [estimator.tree_ for estimator in regressor.estimators_]
-        nodes = np.concatenate([tree.__getstate__()["nodes"] for tree in trees])
-        return cls(
-            {name: nodes[name].astype(dtype) for name, dtype in NODE_FIELDS.items()}
-            | {
-                "value": np.concatenate([tree.value.ravel() for tree in trees]),
-                "first_node": np.cumsum([0, *(tree.node_count for tree in trees)]),
-                "importance": regressor.feature_importances_,
-            }
-        )
+    def load(cls, path: storage.PathLike) -> "Forest":
+        return cls.from_stored(storage.read(path, cls.KIND))
 
     @classmethod
     def from_stored(cls, stored: storage.Stored) -> "Forest":
-        forest = cls(stored.group("forest"))
-        forest._check()
-        return forest
+        arrays = stored.group("forest")
+        trees = Trees(**{member.name: arrays[member.name] for member in fields(Trees)})
+        trees.check()
+        return cls(trees, f"{cls.KIND} {stored.digest[:12]}")
 
     def save(self, path: storage.PathLike, settings: Mapping[str, Any]) -> None:
-        arrays = storage.grouped("forest", self.arrays) | {"energy": GRID.centres}
+        arrays = storage.grouped("forest", members(self.trees)) | {"energy": GRID.centres}
         storage.write(path, self.KIND, arrays, settings, {"energy": "eV"})
 
-    def tree_values(self, features: np.ndarray) -> np.ndarray:
-        """Every tree's prediction, as (spectra, trees)."""
-        if features.shape[1:] != self.arrays["importance"].shape:
-            raise ValueError(f"the forest takes {len(self.arrays['importance'])} features")
-        inputs = np.ascontiguousarray(features, np.float32)
-        values = np.empty((len(self.compiled_trees), len(inputs)))
-
-        def fill(indices: np.ndarray) -> None:
-            for index in indices:
-                tree, leaf_values = self.compiled_trees[index]
-                leaf_values.take(tree.apply(inputs), out=values[index], mode="clip")
-
-        map_in_threads(fill, np.array_split(np.arange(len(values)), 1 if len(inputs) < 64 else 16))
-        return values.T
-
     def predict(self, features: np.ndarray) -> np.ndarray:
-        return mean_of_trees(self.tree_values(features))
+        """The trees' mean, for features of the kind that they were grown on."""
+        return self.trees.predict_each(features).mean(axis=1)
 
-    def estimate(self, spectra: np.ndarray, smoothing: float = SMOOTHING) -> Arrays:
-        """The paper's treatment of background-free measured spectra on `GRID`."""
-        return summarise(self.tree_values(cumulative(smooth(spectra, smoothing))))
+    def estimate(self, edges: np.ndarray, smoothing: float = SMOOTHING) -> Estimate:
+        """The paper's treatment of background-free spectra on `GRID`."""
+        return summarise(self.trees.predict_each(cumulative(smooth(edges, smoothing))))
 
     def assess(self, edge: Edge, request: Request) -> Assessment:
-        """The trees' statistics. A forest has no means to refuse, and takes no hints."""
-        found, count = self.estimate(edge.values), len(edge.values)
-        estimate = replace(
-            Estimate.empty(count, Status.OK),
-            oxidation_state=found["oxidation_state"],
-            low=found["low"],
-            high=found["high"],
-            forest=ForestDetails(found["median"], found["mode"], found["std"], found["trees"]),
-        )
-        return Assessment(estimate, np.full(count, Cause.UNKNOWN, np.int8))
-
-    @cached_property
-    def compiled_trees(self) -> list[tuple[Any, np.ndarray]]:
-        from sklearn.tree._tree import NODE_DTYPE, Tree
-
-        trees, bounds = [], self.arrays["first_node"]
-        for part in map(slice, bounds[:-1], bounds[1:]):
-            values = self.arrays["value"][part].astype(float)
-            nodes = np.zeros(len(values), NODE_DTYPE)
-            for name in NODE_FIELDS:
-                nodes[name] = self.arrays[name][part]
-            tree = Tree(len(self.arrays["importance"]), np.ones(1, np.intp), 1)
-            state = {"max_depth": 0, "node_count": len(nodes), "nodes": nodes}
-            tree.__setstate__(state | {"values": values.reshape(-1, 1, 1)})
-            trees.append((tree, values))
-        return trees
-
-    def _check(self) -> None:
-        """Compiled code follows these indices unchecked, so a damaged file must stop here."""
-        bounds, feature = self.arrays["first_node"], self.arrays["feature"]
-        sizes = np.diff(bounds)
-        if bounds[0] != 0 or bounds[-1] != len(self.arrays["value"]) or sizes.min() < 1:
-            raise ValueError("tree sizes do not add up")
-        own, size = np.arange(bounds[-1]) - np.repeat(bounds[:-1], sizes), np.repeat(sizes, sizes)
-        valid = (feature >= 0) & (feature < len(self.arrays["importance"]))
-        for child in (self.arrays["left_child"], self.arrays["right_child"]):
-            valid &= (child > own) & (child < size)
-        if not (valid | (self.arrays["left_child"] == LEAF)).all():
-            raise ValueError("a node points outside its tree")
+        """A forest has no means to refuse, and takes no hints."""
+        causes = np.full(len(edge.values), Cause.UNKNOWN, np.int8)
+        return Assessment(self.estimate(edge.values), causes)

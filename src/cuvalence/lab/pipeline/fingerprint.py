@@ -17,6 +17,8 @@ from pathlib import Path
 from typing import Any
 
 PACKAGE = Path(__file__).parents[2]
+# Every result has a method that imports this module, but no rule calls that method.
+NOT_FOLLOWED = "cuvalence.exports.signals"
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ def fingerprint(*scripts: str | Path, package: Path = PACKAGE) -> str:
         module = _parse(Path(script).read_bytes())
         take(module, "", _everything(module))
     while waiting:
-        if (dotted := waiting.pop()) in followed:
+        if (dotted := waiting.pop()) in followed or dotted.startswith(NOT_FOLLOWED):
             continue
         followed.add(dotted)
         if found := _locate(dotted, package):

@@ -1,0 +1,8 @@
+from cuvalence.lab.evaluation.forest_on_samples import readings
+from cuvalence.lab.paper.samples import Samples
+from cuvalence.lab.pipeline.logs import log_to
+from cuvalence.models.forest import Forest
+
+log_to(snakemake.log[0])
+inputs = snakemake.input
+readings(Forest.load(inputs.forest), Samples.load(inputs.samples)).save(snakemake.output[0])

@@ -1,0 +1,8 @@
+from cuvalence.lab.evaluation.on_samples import series
+from cuvalence.lab.paper.samples import Samples
+from cuvalence.lab.pipeline.logs import log_to
+from cuvalence.models import load_model
+
+log_to(snakemake.log[0])
+inputs = snakemake.input
+series(load_model(inputs.model), Samples.load(inputs.samples)).save(snakemake.output[0])
