@@ -8,9 +8,11 @@ from command import column, read_table, save_image, save_standards, stripes
 
 import cuvalence
 from cuvalence import storage
+from cuvalence.analysis.folders import files_in
 from cuvalence.cli.main import main
 from cuvalence.core.result import NUMBERS
 from cuvalence.maps.mapping import map_spectrum
+from cuvalence.maps.regions import Region, Shapes
 
 
 @pytest.fixture(autouse=True)
@@ -87,3 +89,15 @@ def test_demo_labels_its_data_as_simulated_and_they_can_be_read():
     assert run("predict demo/simulated_series.csv --out out.csv") == 0
     assert column("time_s")[:2].tolist() == [0, 30]
     assert run("demo --out demo") == 2
+
+
+def test_saved_regions_are_fitted_and_do_not_outlive_their_map():
+    save_image(Path("a.hspy"), stripes()[0])
+    shapes = Shapes((6, 16), (Region("../Cu2O", ((8, 0), (12, 0), (12, 6), (8, 6))),))
+    Path("regions.json").write_bytes(shapes.encoded())
+    assert run("map a.hspy --out out --regions regions.json") == 0
+    assert column("cu1", "out/regions.csv") == pytest.approx([1], abs=0.1)
+    assert {"regions.png", "region_1.png"} <= {path.name for path in Path("out").iterdir()}
+    assert files_in(["out"]) == [Path("out")]  # none of it passes for data
+    assert run("map a.hspy --out out --overwrite") == 0
+    assert not list(Path("out").glob("region*"))

@@ -39,7 +39,7 @@ def test_table_has_the_numbers_of_the_api_and_says_what_made_them():
     assert (row["version"], row["model"]) == (result.provenance.version, result.provenance.model)
     assert json.loads(row["options"]) == {"elements": "Cu,O", "shift": 0.5, "calibrated": True}
     assert "energies shifted by +0.5 eV" in row["notes"]
-    assert len(row["closest"].split("; ")) == 3
+    assert row["closest"].startswith("Cu2O (")
 
 
 def test_bad_files_get_their_rows_and_the_others_are_done(capsys):
@@ -163,7 +163,7 @@ def test_users_text_stays_text(capsys):
     assert (read_table()[0]["file"], read_table()[0]["spectrum"]) == ("'=$x^$.csv", "'@SUM(A1)")
     assert "\x1b" not in capsys.readouterr().out
     assert len(list(Path("plots").glob("*.png"))) == 3  # two spectra, and both together
-    together = Path("plots/x-series.svg").read_text(encoding="utf-8")
+    together = next(Path("plots").glob("*series.svg")).read_text(encoding="utf-8")
     assert ">=$x^$.csv<" in together
     assert "../&lt;red&gt;" in together
 

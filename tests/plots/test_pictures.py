@@ -145,7 +145,7 @@ def test_no_mixture_of_cu_and_cuo_looks_like_cu2o():
 def test_the_overview_shows_each_phase_in_its_place_with_a_true_scale_bar(maps):
     drawing = overview(maps, "stripes")
     assert_legible(drawing)
-    assert {"Cu(III) fraction", "Misfit", "Fitted references"} <= set(drawing.texts)
+    assert {"Cu(III) fraction", "Misfit", "Fitted references, per atom"} <= set(drawing.texts)
     assert "3 × 3" in " ".join(drawing.texts)
     box, picture = marks(drawing, Pixels)[0].box, pixels(drawing) * 1
     assert box.height / box.width == pytest.approx(6 / 16)

@@ -13,8 +13,10 @@ HIDDEN = (".", "~$")  # the second marks the lock file of a spreadsheet that is 
 MAP_RESULTS = "maps.h5"
 # The first bytes of the tables and texts that this package writes.
 OWN_RESULT = re.compile(
-    rb"(\xef\xbb\xbf)?(file.oxidation_state.low|file.spectrum.energy_eV|reference.oxidation_state)"
-    rb'|\[\s*\{\s*"(file|reference)": |The oxidation state of Cu was'
+    rb"(\xef\xbb\xbf)?("  # a spreadsheet may add a byte-order mark, and change the separator
+    rb"(file|reference).oxidation_state|(file.spectrum|spectrum|region).energy_eV"
+    rb"|region.pixels.oxidation_state|line.distance|pixel_x.pixel_y.oxidation_state"
+    rb'|\[\s*\{\s*"(file|reference)": |The oxidation state of Cu was)'
 )
 
 

@@ -11,7 +11,7 @@ from cuvalence.cli.maps import REPORTS, deliver
 from cuvalence.exports import examples
 from cuvalence.exports.maps import check_free
 from cuvalence.maps.demo import simulate_particle
-from cuvalence.maps.mapping import map_spectrum
+from cuvalence.maps.from_file import map_with, read_map
 from cuvalence.plots.wording import with_subscripts
 
 
@@ -31,13 +31,14 @@ def run(options: Namespace) -> int:
     check_free(options.out, [*REPORTS, *examples.NAMES], [], options.overwrite)
     particle, truth = simulate_particle()
     written = examples.write_examples(options.out, particle)
-    maps = map_spectrum(particle)
+    maps = map_with(read_map(written[0], Settings()), Settings())
     error = np.sqrt(np.nanmean(np.square(maps.prediction.oxidation_state - truth)))
     terminal.show(
         [
-            *(f"simulated data in {path}" for path in written),
+            f"simulated data written to {options.out}:",
+            *(f"  {path.name}" for path in written),
             f"{particle.name}: its map is off by {error:.2f} in state (root mean square)",
         ]
     )
     record = {"file": examples.PARTICLE, "simulated": True, **Settings().provenance.options}
-    return deliver(maps, options.out, with_subscripts(particle.name), record, options.format, {})
+    return deliver(maps, with_subscripts(particle.name), record, {}, options)

@@ -24,7 +24,7 @@ COMMANDS = {
 def main(arguments: Sequence[str] | None = None) -> int:
     """0 if all went well, 1 if some spectrum got no answer, 2 if the command could not run."""
     arguments = sys.argv[1:] if arguments is None else arguments
-    _keep_blas_to_one_thread()
+    _set_up_libraries()
     _survive_legacy_code_pages()
     try:
         with interruptible():
@@ -40,12 +40,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return exit_status(interrupt)
 
 
-def _keep_blas_to_one_thread() -> None:
-    """The commands spread their work over threads of their own; on a busy machine, those of BLAS
-    would spin for ten times as long as the work takes. It reads the setting as NumPy loads."""
-    if "numpy" not in sys.modules:
-        for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
-            os.environ.setdefault(name, "1")
+def _set_up_libraries() -> None:
+    """They read these settings as they load."""
+    if "numpy" in sys.modules:
+        return
+    # The commands have threads of their own. On a busy machine, those of BLAS would spin for ten
+    # times as long as the work takes.
+    for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    # A lock taken for reading would stop an acquisition program from reopening its own file.
+    os.environ.setdefault("HDF5_USE_FILE_LOCKING", "FALSE")
 
 
 def _survive_legacy_code_pages() -> None:

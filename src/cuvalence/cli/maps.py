@@ -1,12 +1,12 @@
 """`cuvalence map`."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from cuvalence.analysis.folders import expanded
-from cuvalence.cli import arguments, terminal
+from cuvalence.cli import arguments, regions, terminal
 from cuvalence.core.errors import InputError, naming
 from cuvalence.core.status import Status
 from cuvalence.exports import publish
@@ -16,6 +16,7 @@ from cuvalence.exports.methods import map_methods
 from cuvalence.exports.seal import sealed
 from cuvalence.maps.from_file import map_with, read_map
 from cuvalence.maps.mapping import Maps
+from cuvalence.maps.regions import read_shapes
 from cuvalence.plots.maps import overview
 from cuvalence.plots.output import FORMATS, encoded
 
@@ -38,6 +39,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="average over N x N pixels (odd; 1 for none); by default a pixel is averaged only "
         "with neighbours that agree with it",
     )
+    parser.add_argument(
+        "--regions",
+        type=Path,
+        metavar="FILE",
+        help="also fit the regions and lines saved by `view`",
+    )
     arguments.add_analysis_arguments(parser, for_series=False)
 
 
@@ -47,32 +54,44 @@ def run(options: Namespace) -> int:
     if len(files) != 1:
         raise InputError(f"give one file to map, not {len(files)}")
     (file,) = files
-    check_free(options.out, REPORTS, [file, *settings.named_files], options.overwrite)
+    shapes = read_shapes(options.regions) if options.regions else None
+    names = [*REPORTS, *(regions.file_names(shapes, options.format) if shapes else ())]
+    check_free(options.out, names, [file, *settings.named_files], options.overwrite)
     spectrum = read_map(file, settings)
     with naming(file):
+        if shapes:
+            shapes.check_fits(spectrum.intensity.shape[:-1])
         maps = map_with(spectrum, settings, options.average)
     reports = {METHODS: map_methods(maps, file, settings, options.average).encode(errors="replace")}
+    if shapes:
+        reports |= regions.contents(maps, shapes, file.name, settings.provenance, options.format)
     record = {"file": file.name, **settings.provenance.options}
-    return deliver(maps, options.out, file.name, record, options.format, reports)
+    return deliver(maps, file.name, record, reports, options)
 
 
 def deliver(
     maps: Maps,
-    folder: Path,
     title: str,
     record: Mapping[str, Any],
-    formats: Sequence[str],
     reports: Mapping[str, bytes],
+    options: Namespace,
 ) -> int:
     """Write the maps with their overview and any other `reports`, and say what they hold."""
+    folder, formats = options.out, options.format
     result, drawing = maps.prediction, overview(maps, title)
     reports = {**reports, **{f"overview.{kind}": encoded(drawing, kind) for kind in formats}}
     if result.references is not None:
         reports[REFERENCES] = references_table(result.references).csv()
     write_maps(folder, maps, record, [(name, sealed(content)) for name, content in reports.items()])
-    for stale in (folder / name for name in REPORTS if name not in reports):
-        if publish.is_superseded(stale):
-            stale.unlink(missing_ok=True)
+    for path in folder.iterdir():  # left by an earlier run, they would pass for part of this one
+        is_report = path.name in REPORTS or regions.FILE_NAME.fullmatch(path.name)
+        if (
+            is_report
+            and path.name not in reports
+            and options.overwrite
+            and publish.is_superseded(path)
+        ):
+            path.unlink()
     start = folder / f"overview.{formats[0]}"
     terminal.show([*terminal.map_lines(result), f"maps written to {folder}; start with {start}"])
     return int(not (result.code == Status.OK).any() or (result.code == Status.AXIS_OFF).any())

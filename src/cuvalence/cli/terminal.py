@@ -10,7 +10,6 @@ from cuvalence.core.errors import printable
 from cuvalence.core.result import Prediction
 from cuvalence.core.states import STATES
 from cuvalence.core.status import Status
-from cuvalence.datasets.results import References
 from cuvalence.plots.wording import in_words
 
 MOST_NOTES = 20
@@ -39,13 +38,11 @@ def batch_lines(batch: Batch, most_rows: int) -> Iterator[str]:
         size = " x ".join(map(str, image.shape[::-1]))
         yield f"{image.file}: a spectrum image of {size} pixels, which `cuvalence map` reads better"
         yield from _summary(image.result)
-    yield from _references(batch.references)
     yield from _notes(batch)
 
 
 def map_lines(result: Prediction) -> Iterator[str]:
     yield from result.notes
-    yield from _references(getattr(result, "references", None))
     yield from _summary(result)
 
 
@@ -114,12 +111,6 @@ def _summary(result: Prediction) -> Iterator[str]:
             states = result.oxidation_state[where]
             line += f", with states from {states.min():.2f} to {states.max():.2f}"
         yield line
-
-
-def _references(references: References | None) -> Iterator[str]:
-    if references is not None:
-        pairs = zip(references.names, references.oxidation_state, strict=True)
-        yield "references: " + ", ".join(f"{name} (state {state:.2f})" for name, state in pairs)
 
 
 def _notes(batch: Batch) -> Iterator[str]:

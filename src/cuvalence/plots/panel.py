@@ -63,7 +63,7 @@ class Panel:
         """`whole` is for things that are counted."""
         box, add = self.box, self.drawing.add
         if ticks is None:
-            ticks = round_ticks(self.x_limits, box.width / 38, whole)
+            ticks = round_ticks(self.x_limits, box.width / 30, whole)
         add(Line(np.array([(box.left, box.bottom), (box.right, box.bottom)])))
         names, factor = tick_names(ticks)
         for (x, _), name in zip(self.points(ticks, self.y_limits[0]), names, strict=True):

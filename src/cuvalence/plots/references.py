@@ -8,11 +8,12 @@ from cuvalence.plots.panel import Panel, limits_of
 from cuvalence.plots.wording import with_subscripts
 
 AXIS_ROOM = 34.0  # points left of the curves
+FIRST_ENERGY = 922.0  # eV; below it a reference is only its zero line
 
 
 def draw_references(drawing: Drawing, box: Box, references: References) -> None:
     """The legend goes above the curves, so that it covers none."""
-    drawing.add(Text(box.left, box.top + 4, "Fitted references", is_bold=True))
+    drawing.add(Text(box.left, box.top + 4, "Fitted references, per atom", is_bold=True))
     colours = [mixed_colour(make_up) for make_up in references.make_up]
     entries = [
         (f"{with_subscripts(name)}: state {state:.2f}", Line(NO_POINTS, colour, 1.4))
@@ -22,10 +23,10 @@ def draw_references(drawing: Drawing, box: Box, references: References) -> None:
     ]
     top = lettering.add_legend(drawing, box._replace(top=box.top + 11), entries) + 4
     inner = Box(box.left + AXIS_ROOM, top, box.width - AXIS_ROOM, max(box.bottom - top, 30))
-    panel = Panel(
-        drawing, inner, limits_of(references.energy, margin=0), limits_of(references.curves, 0)
-    )
-    for curve, colour in zip(references.curves, colours, strict=True):
-        panel.line(references.energy, curve, colour)
+    shown = references.energy >= FIRST_ENERGY
+    energy, curves = references.energy[shown], references.curves[:, shown]
+    panel = Panel(drawing, inner, limits_of(energy, margin=0), limits_of(curves, 0))
+    for curve, colour in zip(curves, colours, strict=True):
+        panel.line(energy, curve, colour)
     panel.x_axis(ENERGY_LABEL)
-    panel.y_axis("Per atom (edge steps)")
+    panel.y_axis("Edge steps")

@@ -120,7 +120,7 @@ def _draw_state(panel: Panel, track: Track) -> None:
     ]
     if np.isfinite(noise).any():
         low, high = np.clip([state - noise, state + noise], 0, CHARGES[-1])
-        entries.append(("its random part", _draw_bounds(panel, track, low, high, INK, 0.35)))
+        entries.append(("random part", _draw_bounds(panel, track, low, high, INK, 0.35)))
     entries[:0] = _draw_trace(panel, track, state, INK)
     if (refused := track.column("code") != Status.OK).any():
         places = np.unique(panel.points(track.axis.values[refused], 0)[:, 0].round())
@@ -128,7 +128,8 @@ def _draw_state(panel: Panel, track: Track) -> None:
         panel.drawing.marks[:0] = [Area(strip, NO_ANSWER) for strip in strips]
         entries.append(("no answer", Area(NO_POINTS, NO_ANSWER)))
     panel.y_axis(STATE_LABEL, CHARGES[panel.y_limits[1] > CHARGES], has_grid=True)
-    lettering.add_legend(panel.drawing, panel.box._replace(top=panel.box.top - 14), entries)
+    room = Box(lettering.MARGIN, panel.box.top - 14, panel.box.right + 8, 10)
+    lettering.add_legend(panel.drawing, room, entries)
 
 
 def _draw_fractions(panel: Panel, track: Track) -> tuple[str, ...]:
@@ -140,7 +141,7 @@ def _draw_fractions(panel: Panel, track: Track) -> tuple[str, ...]:
     for state in shown:
         _draw_trace(panel, track, shares[state], STATE_COLOURS[state])
     panel.y_axis(FRACTION_LABEL, (0, 0.5, 1), has_grid=True)
-    _add_state_legend(panel.drawing, panel.box._replace(top=panel.box.top - 14), shown)
+    _add_state_legend(panel.drawing, Box(lettering.MARGIN, panel.box.top - 14, 300, 10), shown)
     return tuple(
         f"{name} is not detected (below {max(np.nanmax(high[state]), 0.01):.0%} throughout)"
         for state, name in enumerate(STATE_NAMES)
