@@ -20,9 +20,10 @@ def as_spectrum(data: Any, intensity: Any = None) -> Spectrum:
     if isinstance(data, Spectrum):
         spectrum = data
     elif is_whole:
-        from cuvalence.readers.microscope import from_signal
+        from cuvalence.readers.microscope import scan_of_signal
 
-        spectrum = from_signal(data)
+        axis, signal = scan_of_signal(data).channels
+        spectrum = Spectrum(axis.in_ev(), signal.values, axes=signal.axes)
     elif intensity is not None:
         spectrum = Spectrum(data, intensity)
     elif isinstance(data, tuple) and len(data) == 2:

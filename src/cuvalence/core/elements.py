@@ -1,6 +1,7 @@
 """The elements that a user says are present, reduced to the groups that the model knows."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
@@ -29,19 +30,34 @@ SYMBOLS = {*GROUP_OF, "Cu", "He", "Ne", "Ar", "Kr", "Xe", "Rn"}
 
 
 def parse_elements(elements: str | Iterable[str] | None) -> frozenset[str] | None:
-    """Accepts "Cu,O", "cu o", a formula such as "CuFeS2", or a list of symbols."""
+    """Accepts "Cu,O", "cu o", a formula such as "Cu3(PO4)2", or a list of symbols."""
     if elements is None:
         return None
-    text = elements if isinstance(elements, str) else ",".join(elements)
-    symbols = set()
-    for word in re.findall(r"[^\W\d]+", text):
-        parts = [word.capitalize()]
-        if parts[0] not in SYMBOLS and re.fullmatch("([A-Z][a-z]?)+", word):
-            parts = re.findall("[A-Z][a-z]?", word)
-        if not SYMBOLS.issuperset(parts):
-            raise InputError(f"{word!r} is not an element; give symbols, as in Cu,Fe,S")
-        symbols.update(parts)
+    is_list = isinstance(elements, Iterable) and not isinstance(elements, str)
+    parts = list(elements) if is_list else [elements]
+    if not all(isinstance(part, str) for part in parts):
+        raise InputError(f"the elements are {elements!r}; give symbols, as in Cu,Fe,S")
+    text = unicodedata.normalize("NFKC", ",".join(parts)).replace("CU", "Cu")
+    symbols = {s for item in re.split(r"[,;\s]+", text) for s in _symbols_in(item)}
+    if not symbols and re.search(r"\w", text):
+        raise InputError(f"{text!r} names no element; give symbols, as in Cu,Fe,S")
     return frozenset(symbols | {"Cu"}) if symbols else None
+
+
+def _symbols_in(item: str) -> list[str]:
+    """In a formula, case tells CO from Co. A symbol on its own may be in any case."""
+    symbols = []
+    # Without a state such as (II), or the unknown in La2-xSrxCuO4 or YBa2Cu3O7-δ.
+    item = re.sub(r"\((I{1,3}|IV)\)|(?<=[-+−])[xydδ]|(?<=[\dA-Z])x|(?<=[A-Z][a-z])[xy]", " ", item)
+    for word in re.findall(r"[^\W\d_]+", item):
+        as_formula = re.findall("[A-Z][a-z]?|.", word)
+        as_symbol = [word.capitalize()]
+        readings = (as_symbol, as_formula) if word == item else (as_formula, as_symbol)
+        reading = next(filter(SYMBOLS.issuperset, readings), None)
+        if reading is None:
+            raise InputError(f"{word!r} is not an element; give symbols, as in Cu,Fe,S")
+        symbols += reading
+    return symbols
 
 
 def group_flags(symbols: Iterable[str]) -> np.ndarray:

@@ -10,6 +10,7 @@ from cuvalence.prepare.axis import Grid, bin_weights
 ZERO_LOSS_SEARCH = 15.0  # eV either side of zero
 ELASTIC_HALF_WIDTH = 3.0  # eV
 SHORTEST_RANGE = 25.0  # eV; it must hold the plasmon
+PEAK_CONTRAST = 6.0  # the highest of many channels of noise is under 5 times their mean size
 THICKEST = 3.0  # mean free paths; deconvolution amplifies noise by about exp(thickness)
 
 
@@ -21,7 +22,8 @@ class Scattering:
 
 
 def is_low_loss(energy: np.ndarray) -> bool:
-    return bool(np.nanmin(energy) < 0 < SHORTEST_RANGE < np.nanmax(energy))
+    reaches_plasmon = np.fmin.reduce(energy) < 0 < SHORTEST_RANGE < np.fmax.reduce(energy)
+    return bool(reaches_plasmon and np.sum(np.abs(energy) < ZERO_LOSS_SEARCH) > 2)
 
 
 def shift_rows(energy: np.ndarray, rows: np.ndarray, offset: np.ndarray) -> np.ndarray:
@@ -52,9 +54,30 @@ def analyse(energy: np.ndarray, rows: np.ndarray, grid: Grid) -> Scattering:
     counts = shift_rows(energy, rows, offset) @ (bin_weights(energy, edges) * np.diff(edges))
     kernel = np.zeros((len(rows), len(losses)), np.float32)
     kernel[:, 0], kernel[:, len(losses) - counts.shape[1] + 1 :] = counts[:, 0], counts[:, 1:]
-    has_peak = kernel[:, 0] > 0
+    has_peak = (kernel[:, 0] > 0) & _stands_out(energy, rows, offset)
     is_thin = np.abs(kernel).sum(axis=1) < np.exp(THICKEST) * kernel[:, 0]
-    return Scattering(offset * has_peak, kernel * is_thin[:, None], has_peak)
+    return Scattering(offset * has_peak, kernel * (is_thin & has_peak)[:, None], has_peak)
+
+
+def has_zero_loss_peak(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """False for rows of dark noise, or with the peak blanked or outside the range."""
+    order = np.argsort(energy)
+    order = order[(energy[order] > -ZERO_LOSS_SEARCH) & (energy[order] < 2 * ZERO_LOSS_SEARCH)]
+    rows = np.nan_to_num(rows[:, order].astype(np.float32), posinf=0, neginf=0)
+    return _stands_out(energy[order], rows, _zero_loss_position(energy[order], rows))
+
+
+def _stands_out(energy: np.ndarray, rows: np.ndarray, position: np.ndarray) -> np.ndarray:
+    """Whether the peak is several times the level on both of its sides, be that noise or signal."""
+    near = energy < ZERO_LOSS_SEARCH + 2 * ELASTIC_HALF_WIDTH
+    distance, rows = (energy[near] - position[:, None]).astype(np.float32), rows[:, near]
+    top = np.where(np.abs(distance) <= ELASTIC_HALF_WIDTH, rows, 0).max(axis=1, initial=0)
+    level = np.zeros(len(rows))
+    for side in (-distance, distance):
+        flank = (side > ELASTIC_HALF_WIDTH) & (side <= 2 * ELASTIC_HALF_WIDTH)
+        mean = np.einsum("ij,ij->i", np.abs(rows), flank) / np.maximum(flank.sum(axis=1), 1)
+        level = np.maximum(level, mean)
+    return top > PEAK_CONTRAST * level
 
 
 def _zero_loss_position(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -1,82 +1,100 @@
-"""Files as people have them, turned into `Spectrum` objects."""
+"""Files as people have them, turned into named channels. Their content decides the format."""
 
-from dataclasses import replace
+import gzip
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 
-import numpy as np
-
 from cuvalence.core.errors import InputError
-from cuvalence.core.spectrum import Spectrum
-from cuvalence.readers import columns, datasets, microscope, tables
-from cuvalence.readers.columns import ColumnChoice
-from cuvalence.storage import PathLike
+from cuvalence.readers import athena, igor, limits, msa, tables
+from cuvalence.readers.scans import Contents, Scan
 
-MAX_LOADED_VALUES = 1_000_000_000
-MAX_TEXT_BYTES = 200_000_000
-SPREADSHEET_SUFFIXES = {".xlsx", ".xlsm"}
-TEXT_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".xy", ".asc", ".xdi", ".spec", ".xmu", ".nor"}
-SUFFIXES = {*microscope.READERS, *SPREADSHEET_SUFFIXES, *TEXT_SUFFIXES}
+FOLDER_SUFFIXES = frozenset({".zspy"})
+# The module that reads each binary format. They are imported on demand, to start quickly.
+BINARY_READERS = {
+    **dict.fromkeys((".dm3", ".dm4", ".ser", ".emi", ".zspy"), "microscope"),
+    **dict.fromkeys((".h5", ".hdf5", ".hdf", ".nxs", ".nx", ".stxm", ".hspy", ".emd"), "hdf5"),
+    **dict.fromkeys((".npy", ".npz"), "numpy_files"),
+    **dict.fromkeys((".xlsx", ".xlsm"), "workbook"),
+}
+SIGNATURES = {b"\x89HDF": "hdf5", b"\x93NUM": "numpy_files"}
+TEXT_SUFFIXES = {
+    *(".csv", ".tsv", ".txt", ".dat", ".xy", ".asc", ".xdi", ".spec", ".xmu", ".nor"),
+    *(".msa", ".ems", ".emsa", ".itx", ".prj"),
+}
+# What a folder is searched for. An emi file only lists the ser files beside it.
+SUFFIXES = frozenset({*BINARY_READERS, *TEXT_SUFFIXES} - {".emi"})
+GZIP = b"\x1f\x8b"
+# Among mere digits a label is too short to tell code pages apart, and "25°C" would be Chinese.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
 
 
-def read(
-    path: PathLike,
-    *,
-    energy_column: str | None = None,
-    signal_column: str | None = None,
-    i0_column: str | None = None,
-    dataset: str | None = None,
-    lazy: bool = False,
-) -> Spectrum:
-    """Read the data that cover the Cu edge, with energy in eV along the last axis.
+def read_contents(path: Path) -> Contents:
+    with _opening():
+        if module := _binary_format(path):
+            return import_module(f"{__name__}.{module}").read(path)
+        return Contents(scans_in_text(_text_of(path)))
 
-    Columns and data sets are found automatically; the keywords override that by name or by number
-    from 1, and `i0_column="none"` stops the division. With `lazy`, large data stay on disk.
-    Raises `InputError` if the file cannot be used or holds several candidates.
-    """
-    choice = ColumnChoice(energy_column, signal_column, i0_column)
+
+def read_cells(path: Path) -> list[list[str]]:
+    """The rows of a small sheet of words and numbers, in text or a workbook, less its comments."""
+    with _opening():
+        limits.check_limit(path.stat().st_size, limits.MAX_SHEET_BYTES, "bytes", "shorten it")
+        if _binary_format(path) != "workbook":
+            return tables.text_cells(_text_of(path).split("\n"), tables.DELIMITERS)
+        from cuvalence.readers import workbook
+
+        first_filled = next((lines for _, lines in workbook.sheets_of(path) if lines), [])
+        return tables.text_cells(first_filled, workbook.DELIMITERS)
+
+
+def scans_in_text(text: str) -> list[Scan]:
+    for module in (athena, igor, msa):
+        if module.SIGNATURE.search(text[:2000]):
+            return module.read(text)
+    return tables.read(text)
+
+
+@contextmanager
+def _opening() -> Iterator[None]:
     try:
-        found = read_all(Path(path), choice, dataset)
-        if len(found) > 1:
-            raise InputError(f"several data sets cover the Cu edge; {datasets.listing(found)}")
-        return found[0] if lazy else loaded(found[0])
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-
-
-def read_all(path: Path, choice: ColumnChoice, dataset: str | None = None) -> list[Spectrum]:
-    """Every data set that covers the Cu edge, each with the file's low-loss data if it has any."""
-    return datasets.covering_edge(_contents(path, choice), dataset)
-
-
-def read_low_loss(path: PathLike) -> Spectrum:
-    try:
-        return datasets.only_low_loss(_contents(Path(path), ColumnChoice()))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-
-
-def loaded(spectrum: Spectrum) -> Spectrum:
-    """The same spectrum in memory."""
-    if (
-        not isinstance(spectrum.intensity, np.ndarray)
-        and spectrum.intensity.size > MAX_LOADED_VALUES
-    ):
-        raise InputError(f"more than {MAX_LOADED_VALUES:,} values; use `cuvalence map`")
-    low_loss = spectrum.low_loss and loaded(spectrum.low_loss)
-    return replace(spectrum, intensity=np.asarray(spectrum.intensity), low_loss=low_loss)
-
-
-def _contents(path: Path, choice: ColumnChoice) -> list[Spectrum]:
-    suffix = path.suffix.lower()
-    try:
-        size = path.stat().st_size
-        if not path.is_file() or size == 0:
-            raise InputError("holds no spectra; check the path")
-        if size > MAX_TEXT_BYTES and suffix not in microscope.BINARY_SUFFIXES:
-            raise InputError(f"larger than {MAX_TEXT_BYTES // 10**6} MB; save it as hspy or HDF5")
-        if suffix in microscope.READERS:
-            return microscope.read(path)
-        found = tables.read_xlsx(path) if suffix in SPREADSHEET_SUFFIXES else tables.read_text(path)
+        yield
+    except FileNotFoundError as error:
+        raise InputError(f"{error.strerror}; check the path") from error
     except OSError as error:
-        raise InputError(f"{error.strerror or error}; check the path") from error
-    return columns.spectra_of_tables(found, choice)
+        raise InputError(f"cannot be opened: {error.strerror or error}") from error
+
+
+def _binary_format(path: Path) -> str | None:
+    """The module that reads it, or None for text."""
+    suffix, size = path.suffix.lower(), path.stat().st_size
+    if path.is_dir():
+        if any(path.iterdir()) and suffix in FOLDER_SUFFIXES:
+            return BINARY_READERS[suffix]
+        raise InputError("is a folder that holds no files of a known kind; name the file itself")
+    if size == 0:
+        raise InputError("is empty, so it holds no spectra; copy or export it again")
+    with path.open("rb") as file:
+        return SIGNATURES.get(file.read(4)) or BINARY_READERS.get(suffix)
+
+
+def _text_of(path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    _check_text_size(path.stat().st_size)
+    content = path.read_bytes()
+    if content.startswith(GZIP):
+        with limits.reading("gzip file"), gzip.open(path) as file:
+            content = file.read(limits.MAX_TEXT_BYTES + 1)
+        _check_text_size(len(content))
+    decoded = from_bytes(content, cp_isolation=ENCODINGS, threshold=100).best()
+    if decoded is None or "\0" in str(decoded)[:4096]:
+        raise InputError("neither text nor a known format; export it as CSV, xlsx, msa or HDF5")
+    return str(decoded).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _check_text_size(size: int) -> None:
+    if size > limits.MAX_TEXT_BYTES:
+        megabytes = limits.MAX_TEXT_BYTES // 10**6
+        raise InputError(f"text larger than {megabytes} MB; save it as hspy or HDF5")

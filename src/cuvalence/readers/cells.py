@@ -1,8 +1,10 @@
 """Cells of text as numbers, however their decimals and thousands are marked."""
 
+import csv
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 
@@ -11,6 +13,18 @@ from cuvalence.core.errors import InputError
 NUMBER = re.compile(r"[-+]?(\d+([.,'’ ]\d{3})*([.,]\d+|\.)?|[.,]\d+)([eEdD][-+]?\d+)?")
 MISSING = re.compile(r"(?i)|[-–—.?]+|[-+]?(nan|inf\w*)|n/?a|null|none|#[\w/]+[!?]?")
 ONE_GROUP = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # a decimal, or thousands
+
+
+def split(line: str, delimiter: str | None) -> list[str]:
+    """A line's cells, less any comment at its end. No delimiter means any white space."""
+    if '"' in line and line.count('"') % 2 == 0:
+        spaced = line if delimiter else line.replace("\t", " ").strip()
+        with suppress(csv.Error):
+            reader = csv.reader([spaced], delimiter=delimiter or " ", skipinitialspace=True)
+            return list(map(cleaned, next(reader)))
+    if delimiter is None:
+        return list(map(cleaned, line.partition("#")[0].split()))
+    return [cleaned(part.partition(" #")[0]) for part in line.split(delimiter)]
 
 
 def cleaned(cell: str) -> str:
@@ -50,3 +64,11 @@ def to_numbers(cells: list[str], marks: set[str]) -> np.ndarray:
         return np.array([c.translate(table) if is_number(c) else "nan" for c in cells], float)
     except ValueError:
         raise InputError("a column mixes decimal points and commas; use one of them") from None
+
+
+def floats(cells: list[str]) -> np.ndarray:
+    """Numbers as a program writes them, with NaN for anything else."""
+    try:
+        return np.array(cells, float)
+    except ValueError:
+        return to_numbers(cells, {"."})

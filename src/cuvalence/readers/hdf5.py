@@ -1,129 +1,165 @@
-"""Plain and NeXus HDF5, as STXM beamlines and users' own scripts write it."""
+"""HDF5 files: NeXus, Data Exchange (MANTiS) and users' own layouts, as a tree of named arrays."""
 
 import posixpath
+import re
+from collections import deque
 from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 import h5py
+import hdf5plugin  # noqa: F401  (registers Blosc and the other filters that detectors use)
 import numpy as np
 
 from cuvalence.core.errors import InputError
-from cuvalence.core.spectrum import SeriesAxis
-from cuvalence.prepare.axis import covers_edge, in_ev
-from cuvalence.readers.column_names import I0, words_of
+from cuvalence.readers import arrays, limits, microscope, velox
+from cuvalence.readers.arrays import Array
+from cuvalence.readers.names import Quantity
+from cuvalence.readers.scans import Contents
 
-LONGEST_AXIS = 1_000_000
-ENERGY_NAMES = ("energy", "energies")
+REMEDY = "save the energies beside the data, in an array named `energy`"
+COLUMN_ATTRIBUTES = ("columns", "column_names", "labels", "header")
 
 
-def rosetta_plugin(path: Path) -> str | None:
-    with h5py.File(path, "r") as file:
+@dataclass
+class _Tree:
+    """Every array once, with all the paths that lead to it."""
+
+    paths: dict[h5py.Dataset, list[str]] = field(default_factory=dict)
+    datasets: dict[str, h5py.Dataset] = field(default_factory=dict)
+    attributes: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # of each group
+    broken_links: list[str] = field(default_factory=list)
+
+
+def read(path: Path) -> Contents:
+    with limits.quietly_reading(f"{path.suffix} file".strip()):
+        file = h5py.File(path, "r")  # stays open for as long as lazy arrays refer to it
         if "format_version" in file.attrs and "kind" in file.attrs:
             raise InputError(f"this is a {file.attrs['kind']} file of cuvalence; give the spectra")
-        return "hspy" if "Experiments" in file else None
+        if velox.is_velox(file):
+            return velox.read(file)
+        tree = _walk(file)
+        if plugin := _rosetta_plugin(tree):
+            size = sum(dataset.nbytes for dataset in tree.paths)
+            return microscope.through_rosetta(plugin, path, size)
+        found = _arrays(tree)
+    missing = f"{', '.join(tree.broken_links[:3])} cannot be found; keep linked files together"
+    try:
+        scans = arrays.scans_of(found, REMEDY)
+    except InputError:
+        if tree.broken_links:
+            raise InputError(missing) from None
+        raise
+    notes = (missing,) if tree.broken_links else ()
+    return Contents([replace(scan, notes=notes) for scan in scans])
 
 
-def unpacked_bytes(path: Path) -> int:
-    """The size of a file's data once decompressed; for other formats than HDF5, the file's size."""
-    if not h5py.is_hdf5(path):
-        return path.stat().st_size
-    sizes = []
-    with h5py.File(path, "r") as file:
-        file.visititems(lambda _, item: sizes.append(getattr(item, "nbytes", 0)))
-    return sum(sizes)
+def _walk(file: h5py.File) -> _Tree:
+    """Unlike h5py's own walk, this follows soft and external links."""
+    tree, seen, queue, count = _Tree(), {file["/"]}, deque([("", file)]), 0
+    while queue:
+        folder, group = queue.popleft()
+        tree.attributes[folder] = {str(name): _texts(group, name) for name in group.attrs}
+        count += len(group)
+        limits.check_limit(count, limits.MAX_OBJECTS, "groups and arrays", "split the file")
+        for name in group:
+            path, item = posixpath.join(folder, name), _linked(group, name)
+            if isinstance(item, h5py.Group) and item not in seen:
+                seen.add(item)
+                queue.append((path, item))
+            elif isinstance(item, h5py.Dataset) and item.shape and not item.external:
+                tree.datasets[path] = item
+                tree.paths.setdefault(item, []).append(path)
+            elif item is None and isinstance(
+                link := group.get(name, getlink=True), h5py.ExternalLink
+            ):
+                tree.broken_links.append(f"the linked file {link.filename!r}")
+    return tree
 
 
-def arrays_with_axes(path: Path, is_lazy: bool) -> Iterator[tuple[Any, list[SeriesAxis], str]]:
-    """Each array that has a dimension as long as an energy list, with its axes and name."""
-    file = h5py.File(path, "r")  # stays open for as long as the lazy arrays refer to it
-    numeric: list[h5py.Dataset] = []
-    file.visititems(lambda _, item: numeric.append(item) if _is_numeric(item) else None)
-    energies = [dataset for dataset in numeric if _is_energy(dataset)]
-    pairs = [
-        (dataset, energy)
-        for dataset in numeric
-        if dataset not in energies and (energy := _nearest_energy(dataset, energies))
-    ]
-    most_dimensions = max((dataset.ndim for dataset, _ in pairs), default=0)
-    monitors = {
-        d.parent.name: d
-        for d, _ in pairs
-        if d.ndim == 1 and I0.search(words_of(posixpath.basename(d.name)))
-    }
-    pairs = [
-        (d, energy)
-        for d, energy in pairs
-        if d.ndim == most_dimensions and d not in monitors.values()
-    ]
-    for dataset, energy in [pair for pair in pairs if _is_signal(pair[0])] or pairs:
-        data = _lazy(dataset) if is_lazy else dataset[()]
-        if dataset.ndim == 1 and (monitor := monitors.get(dataset.parent.name)) is not None:
-            with np.errstate(divide="ignore", invalid="ignore"):
-                data = dataset[()] / monitor[()]
-        yield data, _axes(dataset, energy), dataset.name.lstrip("/")
+def _linked(group: h5py.Group, name: str) -> h5py.HLObject | None:
+    try:
+        return group.get(name)
+    except RuntimeError:  # a link that leads back to itself
+        return None
 
 
-def _lazy(dataset: h5py.Dataset) -> Any:
-    import dask.array
-
-    return dask.array.from_array(dataset, chunks="auto", name=False)
-
-
-def _is_numeric(item: object) -> bool:
-    return isinstance(item, h5py.Dataset) and item.dtype.kind in "iuf" and bool(item.shape)
+def _texts(item: h5py.HLObject, name: str) -> list[str]:
+    values = np.ravel(item.attrs.get(name, []))[: limits.MAX_OBJECTS].tolist()
+    return [v.decode(errors="replace") if isinstance(v, bytes) else str(v) for v in values]
 
 
-def _attribute(item: h5py.HLObject, name: str) -> list[str]:
-    values = np.atleast_1d(item.attrs.get(name, [])).tolist()
-    return [value.decode() if isinstance(value, bytes) else str(value) for value in values]
+def _names_in(texts: list[str]) -> list[str]:
+    """Older NeXus files list names in one string, as "x:y"."""
+    return [name.strip(" []'\"") for text in texts for name in re.split("[:,]", text)]
 
 
-def _is_energy(dataset: h5py.Dataset) -> bool:
-    if dataset.ndim != 1 or not 1 < dataset.size <= LONGEST_AXIS:
-        return False
-    name = posixpath.basename(dataset.name).lower()
-    has_units = "".join(_attribute(dataset, "units")).lower() in {"ev", "kev"}
-    if has_units or any(word in name for word in ENERGY_NAMES):
-        return True
-    return name in {"e", "ev"} and covers_edge(in_ev(dataset[()].astype(float)))
+def _rosetta_plugin(tree: _Tree) -> str | None:
+    if any(re.fullmatch(r"Experiments/[^/]+/(axis-0|_list_\d+_axes)", p) for p in tree.attributes):
+        return "hspy"
+    return "emd" if any("emd_group_type" in found for found in tree.attributes.values()) else None
 
 
-def _nearest_energy(dataset: h5py.Dataset, energies: list[h5py.Dataset]) -> h5py.Dataset | None:
-    def closeness(energy: h5py.Dataset) -> tuple[int, bool]:
-        shared = posixpath.commonpath([dataset.parent.name, energy.name])
-        return len(shared), posixpath.basename(energy.name) in _attribute(dataset.parent, "axes")
-
-    return max((e for e in energies if e.size in dataset.shape), key=closeness, default=None)
-
-
-def _is_signal(dataset: h5py.Dataset) -> bool:
-    is_monitor = _attribute(dataset.parent, "NX_class") == ["NXmonitor"]
-    return not is_monitor and _attribute(dataset.parent, "signal") == [
-        posixpath.basename(dataset.name)
-    ]
-
-
-def _axes(dataset: h5py.Dataset, energy: h5py.Dataset) -> list[SeriesAxis]:
-    group, names = dataset.parent, _attribute(dataset.parent, "axes")
-    scales: list[h5py.Dataset | None] = [d[0] if len(d) else None for d in dataset.dims]
-    if len(names) == dataset.ndim:
-        scales = [group.get(name) if name != "." else None for name in names]
-    if not any(scale is not None and _is_energy(scale) for scale in scales):
-        if dataset.shape.count(energy.size) > 1:
-            raise InputError(
-                f"{dataset.name} has shape {dataset.shape}, so {energy.name} fits several of its "
-                "dimensions; name them in an `axes` attribute of the group"
-            )
-        scales[dataset.shape.index(energy.size)] = energy
-        unnamed = [i for i, scale in enumerate(scales) if scale is None]
-        for index, name in zip(reversed(unnamed), "xy", strict=False):
-            scales[index] = group.get(name, group.get(f"sample_{name}"))
-    return [_axis(scale, size) for scale, size in zip(scales, dataset.shape, strict=True)]
+def _arrays(tree: _Tree) -> list[Array]:
+    plain = {dataset: _array(dataset, paths, tree) for dataset, paths in tree.paths.items()}
+    found = []
+    for dataset, array in plain.items():
+        axes = {
+            dimension: plain[scale]
+            for dimension, scale in _scales(dataset, tree)
+            if scale is not None
+            and scale in plain
+            and scale != dataset
+            and scale.dtype.kind in "iuf"
+            and plain[scale].is_list
+            and 0 <= dimension < dataset.ndim
+            and scale.size - dataset.shape[dimension] in (0, 1)
+            and dataset.shape[dimension] > 1
+        }
+        found.append(replace(array, axes=axes) if axes else array)
+    return found
 
 
-def _axis(scale: h5py.Dataset | None, size: int) -> SeriesAxis:
-    if scale is None or not _is_numeric(scale) or scale.shape != (size,):
-        return SeriesAxis("", np.arange(size, dtype=float))
-    units = "".join(_attribute(scale, "units")) or ("eV" if _is_energy(scale) else "")
-    return SeriesAxis(posixpath.basename(scale.name), scale[()].astype(float), units)
+def _array(dataset: h5py.Dataset, paths: list[str], tree: _Tree) -> Array:
+    roles = {path: _role(dataset, path, tree) for path in paths}
+    path = max(paths, key=lambda p: (roles[p] is Quantity.I0, roles[p] is Quantity.SIGNAL))
+    top = path.partition("/")[0]
+    is_entry = tree.attributes.get(top, {}).get("NX_class") == ["NXentry"]
+    return Array(
+        path,
+        dataset,
+        units=" ".join(_texts(dataset, "units") or _texts(dataset, "unit")),
+        aliases=(*map(arrays.short_name, paths), *_texts(dataset, "long_name")),
+        declared=roles[path],
+        entry=top if is_entry else "",
+        columns=tuple(_names_in([t for a in COLUMN_ATTRIBUTES for t in _texts(dataset, a)])),
+    )
+
+
+def _role(dataset: h5py.Dataset, path: str, tree: _Tree) -> Quantity:
+    folder, name = posixpath.split(path)
+    group = tree.attributes[folder]
+    is_signal = name in group.get("signal", []) + group.get("auxiliary_signals", [])
+    is_signal = is_signal or _texts(dataset, "signal") == ["1"]
+    if group.get("NX_class") == ["NXmonitor"] and (is_signal or name == "data"):
+        return Quantity.I0
+    return Quantity.SIGNAL if is_signal else Quantity.UNKNOWN
+
+
+def _scales(dataset: h5py.Dataset, tree: _Tree) -> Iterator[tuple[int, h5py.Dataset | None]]:
+    """The array along each dimension, in each of the ways that a file may declare it."""
+    if "DIMENSION_LIST" in dataset.attrs:
+        yield from ((i, scales[0]) for i, scales in enumerate(dataset.dims) if len(scales))
+    for path in tree.paths[dataset]:
+        folder = posixpath.dirname(path)
+        group = tree.attributes[folder]
+        own = _texts(dataset, "axes") or _texts(dataset, "DIMENSION_LABELS")
+        is_plotted = "signal" not in group or _role(dataset, path, tree) is not Quantity.UNKNOWN
+        names = _names_in(own or (group.get("axes", []) if is_plotted else []))
+        for place, name in enumerate(names):
+            scale = tree.datasets.get(posixpath.join(folder, name))
+            stated = "".join(group.get(f"{name}_indices", [])[:1])
+            if re.fullmatch("[0-9]", stated):
+                yield int(stated), scale
+            elif len(names) == dataset.ndim or (own and len(names) < dataset.ndim):
+                yield place, scale

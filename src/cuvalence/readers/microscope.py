@@ -3,69 +3,127 @@
 import re
 from collections.abc import Mapping, Sequence
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from cuvalence.core.errors import InputError
-from cuvalence.core.spectrum import SeriesAxis, Spectrum
-from cuvalence.prepare.axis import covers_edge, in_ev
-from cuvalence.readers import hdf5
+from cuvalence.core.spectrum import Image, SeriesAxis
+from cuvalence.readers import limits
+from cuvalence.readers.names import Quantity
+from cuvalence.readers.scans import Channel, Contents, Scan, energy_channel, energy_dimension
 
-EV_PER_UNIT = {"ev": 1.0, "kev": 1e3, "mev": 1e-3}
-EAGER_BYTES = 400_000_000  # less than this loads quicker without Dask
-
-
-def read(path: Path) -> list[Spectrum]:
-    try:
-        return READERS[path.suffix.lower()](path)
-    except InputError:
-        raise
-    except Exception as error:  # a damaged file fails anywhere inside the format's parser
-        raise InputError(
-            f"not a readable {path.suffix} file ({type(error).__name__}: {error}); save it again"
-        ) from error
+Signal = Mapping[str, Any]  # RosettaSciIO's dictionary
 
 
-def from_signal(signal: Any) -> Spectrum:
-    """Convert a HyperSpy signal, without importing HyperSpy."""
+def read(path: Path) -> Contents:
+    suffix = path.suffix.lower()
+    with limits.quietly_reading(f"{suffix} file"):
+        if suffix == ".zspy":
+            return _read_zspy(path)
+        if suffix in (".ser", ".emi"):
+            return _read_tia(path)
+        size = path.stat().st_size
+        return through_rosetta("digitalmicrograph", path, size, optimize=False)
+
+
+def through_rosetta(plugin: str, path: Path, size: float, **options: Any) -> Contents:
+    """`size` is that of the file's data, in bytes, once unpacked."""
+    reader = import_module(f"rsciio.{plugin}").file_reader
+    limits.check_limit(int(size), 4 * limits.MAX_VALUES, "bytes of data", "crop it")
+    return _contents(reader(str(path), lazy=size > limits.EAGER_BYTES, **options))
+
+
+def scan_of_signal(signal: Any) -> Scan:
+    """Of a HyperSpy signal, without importing HyperSpy."""
     manager = signal.axes_manager
     ordered = sorted(
         [*manager.navigation_axes, *manager.signal_axes], key=lambda a: a.index_in_array
     )
     axes = [SeriesAxis(_text(a.name), np.asarray(a.axis, float), _text(a.units)) for a in ordered]
-    if spectrum := with_energy_last(signal.data, axes, ""):
-        return spectrum
+    if scan := _scan(signal.data, axes, "", ""):
+        return scan
     raise InputError("the signal has no energy axis; set its units to eV, and its scale and offset")
 
 
-def with_energy_last(data: Any, axes: Sequence[SeriesAxis], name: str) -> Spectrum | None:
-    """Find the energy axis by its units and range, wherever it lies. None for images."""
-    if data.dtype.kind not in "iuf":
-        return None
-    in_units = {i: _energies(axis) for i, axis in enumerate(axes)}
-    candidates = {i: energy for i, energy in in_units.items() if energy is not None}
-    if not candidates:
-        return None
-    index = max(candidates, key=lambda i: (covers_edge(candidates[i]), i))
-    others = [(i, axis) for i, axis in enumerate(axes) if i != index]
-    data = data.transpose([*(i for i, _ in others), index])
-    return Spectrum(candidates[index], data, name, axes=tuple(axis for _, axis in others))
+def _read_zspy(path: Path) -> Contents:
+    if not find_spec("zarr"):
+        raise InputError("zspy needs Zarr; run: pip install 'cuvalence[zspy]'")
+    # Only Zarr knows the unpacked size, so the data always stay on disk.
+    return through_rosetta("zspy", path, limits.EAGER_BYTES + 1, mode="r")
 
 
-def _energies(axis: SeriesAxis) -> np.ndarray | None:
-    if len(axis.values) < 2:
-        return None
-    if factor := EV_PER_UNIT.get(axis.units.strip().lower()):
-        scaled = axis.values * factor
-        return (
-            axis.values if covers_edge(axis.values) and not covers_edge(scaled) else in_ev(scaled)
+def _read_tia(path: Path) -> Contents:
+    """An emi file holds the display; its data are in NAME_1.ser, NAME_2.ser and so on."""
+    from rsciio.tia import file_reader
+
+    series = [path]
+    if path.suffix.lower() == ".emi":
+        pattern = re.compile(rf"(?i){re.escape(path.stem)}_\d+\.ser")
+        series = sorted(p for p in path.parent.iterdir() if pattern.fullmatch(p.name))
+    if not series:
+        raise InputError(
+            f"its data are in {path.stem}_1.ser, which is not beside it; copy that file too, or "
+            "export the spectrum from TIA as msa"
         )
-    is_calibrated = axis.values[0] != 0 or axis.step != 1
-    unlabelled = not axis.units and is_calibrated and covers_edge(in_ev(axis.values))
-    named = "energy" in axis.name.lower() and is_calibrated
-    return in_ev(axis.values) if unlabelled or named else None
+    signals = []
+    for file in series:
+        for signal in file_reader(str(file)):
+            # The offset holds at the channel CalibrationElement, which RosettaSciIO takes for 0.
+            header, axis = signal["original_metadata"]["ser_header_parameters"], signal["axes"][-1]
+            axis["offset"] -= axis["scale"] * float(
+                np.ravel(header.get("CalibrationElement", 0))[0]
+            )
+            axis["index_in_array"] = signal["data"].ndim - 1
+            signal["metadata"]["General"]["title"] = file.stem
+            signal["metadata"]["Signal"]["signal_type"] = "EELS"
+            signals.append(signal)
+    return _contents(signals)
+
+
+def _contents(signals: Sequence[Signal]) -> Contents:
+    scans, images, has_eds = [], [], False
+    for number, signal in enumerate(signals, 1):
+        data, metadata = signal.get("data"), signal.get("metadata", {})
+        if data is None or data.dtype.kind not in "iuf" or len(signal["axes"]) != data.ndim:
+            continue
+        technique = str(metadata.get("Signal", {}).get("signal_type"))
+        described = sorted(signal["axes"], key=lambda axis: axis.get("index_in_array", 0))
+        axes = [_axis(*pair) for pair in zip(described, data.shape, strict=True)]
+        title = str(metadata.get("General", {}).get("title") or number)
+        if "EDS" in technique:
+            has_eds = True
+        elif scan := _scan(data, axes, title, technique):
+            scans.append(scan)
+        elif data.ndim == 2:
+            images.append(Image(data, title, tuple(axes)))
+    if has_eds and not scans:
+        raise InputError("holds EDS, which shows no oxidation state; give EELS or XAS")
+    if not scans:
+        raise InputError(
+            "nothing in it has an energy axis; give a spectrum, or calibrate its axis in eV or keV"
+        )
+    return Contents(scans, images)
+
+
+def _scan(data: Any, axes: Sequence[SeriesAxis], name: str, technique: str) -> Scan | None:
+    """The energy axis is found by its units and range, wherever it lies. None for images."""
+    energies = {i: energy for i, axis in enumerate(axes) if (energy := energy_channel(axis))}
+    if not energies or data.dtype.kind not in "iuf":
+        return None
+    index = energy_dimension(energies)
+    others = [i for i in range(len(axes)) if i != index]
+    is_eels = "EELS" in technique or "loss" in energies[index].words
+    signal = Channel(
+        name,
+        data.transpose([*others, index]) if others else np.asarray(data, float),
+        aliases=("signal",),  # a title is prose, and says nothing sure about the quantity
+        declared=Quantity.ABSORPTION if is_eels else Quantity.SIGNAL,
+        axes=tuple(axes[i] for i in others),
+    )
+    return Scan(name, [energies[index], signal])
 
 
 def _text(value: object) -> str:
@@ -75,69 +133,9 @@ def _text(value: object) -> str:
 def _axis(description: Mapping[str, Any], size: int) -> SeriesAxis:
     if "expression" in description:
         raise InputError("an axis is given as a formula; convert it to a non-uniform axis")
+    limits.check_limit(size, 10 * limits.MAX_POINTS, "points on an axis", "crop it")
     values = description.get("axis")
     if values is None:
         values = description.get("offset", 0) + description.get("scale", 1) * np.arange(size)
-    name, units = _text(description.get("name")), _text(description.get("units"))
-    return SeriesAxis(name, np.asarray(values, float), units)
-
-
-def _from_dictionaries(signals: Sequence[Mapping[str, Any]]) -> list[Spectrum]:
-    spectra = []
-    for number, signal in enumerate(signals, 1):
-        data, metadata = signal["data"], signal.get("metadata", {})
-        if len(signal["axes"]) != data.ndim or "EDS" in str(
-            metadata.get("Signal", {}).get("signal_type")
-        ):
-            continue
-        described = sorted(signal["axes"], key=lambda axis: axis.get("index_in_array", 0))
-        axes = [_axis(*pair) for pair in zip(described, data.shape, strict=True)]
-        title = str(metadata.get("General", {}).get("title") or number)
-        if spectrum := with_energy_last(data, axes, title):
-            spectra.append(spectrum)
-    return spectra
-
-
-def _is_large(path: Path) -> bool:
-    return hdf5.unpacked_bytes(path) > EAGER_BYTES
-
-
-def _rosetta(plugin: str, path: Path, **options: Any) -> list[Spectrum]:
-    reader = import_module(f"rsciio.{plugin}").file_reader
-    return _from_dictionaries(reader(str(path), lazy=_is_large(path), **options))
-
-
-def _read_msa(path: Path) -> list[Spectrum]:
-    from rsciio.msa import parse_msa_string
-
-    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-    text = "\n".join(filter(None, map(str.strip, lines)))
-    if re.search(r"(?im)^#DATATYPE\s*:\s*XY", text):
-        # RosettaSciIO drops the X column and assumes an even axis.
-        block = re.sub(r"(?m)^#.*$", "", re.split(r"(?im)^#SPECTRUM.*$", text)[-1])
-        energy, counts = np.array(block.replace(",", " ").split(), float).reshape(-1, 2).T
-        return [Spectrum(in_ev(energy), counts)]
-    if not all(
-        re.search(rf"(?im)^#{key}\b[^:\n]*:[ \t]*\S", text) for key in ("XPERCHAN", "OFFSET")
-    ):
-        raise InputError("no energy calibration; add the XPERCHAN and OFFSET lines")
-    return _from_dictionaries(parse_msa_string(text, str(path)))
-
-
-def _read_hdf5(path: Path) -> list[Spectrum]:
-    if plugin := hdf5.rosetta_plugin(path):
-        return _rosetta(plugin, path)
-    found = (with_energy_last(*parts) for parts in hdf5.arrays_with_axes(path, _is_large(path)))
-    return [spectrum for spectrum in found if spectrum]
-
-
-BINARY_READERS = {
-    **dict.fromkeys(
-        (".dm3", ".dm4"), lambda path: _rosetta("digitalmicrograph", path, optimize=False)
-    ),
-    ".hspy": lambda path: _rosetta("hspy", path),
-    ".emd": lambda path: _rosetta("emd", path),
-    **dict.fromkeys((".h5", ".hdf5", ".hdf", ".nxs"), _read_hdf5),
-}
-BINARY_SUFFIXES = set(BINARY_READERS)
-READERS = BINARY_READERS | dict.fromkeys((".msa", ".ems", ".emsa"), _read_msa)
+    values = np.asarray(values, float).reshape(size)
+    return SeriesAxis(_text(description.get("name")), values, _text(description.get("units")))

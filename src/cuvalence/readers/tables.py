@@ -1,183 +1,268 @@
-"""Text files and spreadsheets as tables of numbers with column names."""
+"""Tables of numbers in text, among whatever titles, comments and stray rows surround them."""
 
-import csv
 import re
-import warnings
-import zipfile
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 
 from cuvalence.core.errors import InputError
-from cuvalence.readers import cells
+from cuvalence.readers import cells, limits
+from cuvalence.readers.headings import COMMENT_MARK, Heading, Layout, headings_of
+from cuvalence.readers.scans import Channel, Scan, looks_like_energy
 
-DELIMITERS = ("\t", ";", "|", ",", None)  # None: any white space
-COMMENT_MARKS = "#%!*/"
-SHORTEST_TABLE = 2
-ENERGY_NAME = re.compile(r"(?i)energ|\b(e|en|k?ev|hv|hnu|mono|eloss)\b")
-MAX_UNPACKED_BYTES = 500_000_000
-UNIT = re.compile(
-    r"(?i)[(\[]?(k?ev|a\.? ?u\.?|arb.*|counts?(/s)?|cps|cts|[mμunp]?[asv]|hz|%|e-?|[-=]*|none)"
-    r"[)\]]?"
-)
+DELIMITERS = ("\t", ";", "|", ",", None)
+COMMENT_MARKS = "#%!*/@"
+SPEC_SCAN = re.compile(r"\n#S +(?=\d)")
+SPEC_MCA = re.compile(r"\n@A(?:.*\\ *\n)*.*")  # a detector's spectrum, over several lines
+SCRAP = re.compile(r"[-+\d.,;|\seE\"]+")
+SHORTEST_BLOCK = 5  # rows; fewer, above a longer block, belong to its header
+MOST_STRAYS = 8
+FEWEST_ENERGIES = 20  # in a row, for the spectra to lie in rows
 
 
 @dataclass(frozen=True)
-class Table:
-    title: str
-    names: list[str]  # "" where a column has none
-    values: np.ndarray  # (rows, columns), NaN where a cell holds no number
+class _Block:
+    """Rows of data with nothing between them."""
+
+    header: list[str]
+    lines: list[str]
+    values: np.ndarray | None = None  # (rows, columns), if they are already known
 
 
-def read_text(path: Path) -> list[Table]:
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    if "\0" in text[:4096]:
-        raise InputError("not UTF-8 text or a known format; export it as CSV (UTF-8), msa or hspy")
-    scans = re.split(r"\n#S +(?=\d)", "\n" + text)[1:] if "#L " in text else []  # SPEC
-    blocks = [(f"scan {scan.split()[0]}", "#S " + scan) for scan in scans] or [("", text)]
-    return [table for title, block in blocks if (table := _parse(title, block.splitlines()))]
+def read(text: str) -> list[Scan]:
+    limits.check_limit(text.count("\n"), limits.MAX_POINTS, "lines", "save it as HDF5")
+    parts = SPEC_SCAN.split(SPEC_MCA.sub("", "\n" + text))[1:] if "#L " in text else []
+    limits.check_limit(len(parts), limits.MAX_SCANS, "scans", "split the file")
+    named = [(f"scan {part.split(maxsplit=1)[0]}", "#S " + part) for part in parts] or [("", text)]
+    return scans_of([(name, part.split("\n")) for name, part in named], DELIMITERS)
 
 
-def read_xlsx(path: Path) -> list[Table]:
-    import openpyxl
-
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise InputError(
-                    f"unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB; save it as CSV"
-                )
-        with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(path, read_only=True, data_only=True)
-            sheets = [(sheet.title, list(map(_as_line, sheet.values))) for sheet in book.worksheets]
-        book.close()
-    except (zipfile.BadZipFile, KeyError, SyntaxError) as error:
-        raise InputError(f"not a readable workbook ({error}); save it again as xlsx") from error
-    return [table for title, lines in sheets if (table := _parse(title, lines, ("\t",)))]
-
-
-def _as_line(row: Sequence[object]) -> str:
-    return "\t".join("" if cell is None else " ".join(str(cell).split()) for cell in row)
+def scans_of(
+    sheets: Sequence[tuple[str, list[str]]], delimiters: Sequence[str | None]
+) -> list[Scan]:
+    """The tables in each named list of lines. Those with no table are passed over."""
+    scans: list[Scan] = []
+    has_one_column = False
+    for name, lines in sheets:
+        lines = [line for line in lines if line.strip(" \t,;")]
+        _check_size(lines)
+        layout = _layout(lines, delimiters)
+        has_one_column |= len(layout.numeric) == 1
+        if len(layout.numeric) > 1:
+            scans += _joined(name, _blocks(lines, layout), layout)
+    if scans:
+        return scans
+    if has_one_column:
+        raise InputError("only one column of numbers; it needs energy and intensity")
+    raise InputError("no table of numbers; it needs a column of energies and one of intensities")
 
 
-def _split(line: str, delimiter: str | None) -> list[str]:
-    if delimiter is None:
-        parts = line.partition("#")[0].split()
-    elif '"' in line:
-        parts = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    else:
-        parts = line.split(delimiter)
-    return [cells.cleaned(part.partition(" #")[0]) for part in parts]
+def text_cells(lines: list[str], delimiters: Sequence[str | None]) -> list[list[str]]:
+    """The cells of a sheet that need not hold numbers, split at what most of its lines share."""
+    lines = [line for line in lines if line.strip(" \t,;") and not _is_comment(line)]
+    _check_size(lines)
+    shared = (d for d in delimiters if d is None or 2 * sum(d in x for x in lines) > len(lines))
+    delimiter = next(shared, delimiters[-1])
+    return [cells.split(line, delimiter) for line in lines]
 
 
-def _parse(
-    title: str, lines: list[str], delimiters: Sequence[str | None] = DELIMITERS
-) -> Table | None:
-    body = [line for line in lines if (bare := line.lstrip()) and bare[0] not in COMMENT_MARKS]
-    sample = body[len(body) // 3 :: max(1, len(body) // 8)]
-    if len(body) < SHORTEST_TABLE:
-        return None
+def _check_size(lines: list[str]) -> None:
+    longest = max(lines, key=len, default="")
+    if len(longest) > limits.MAX_COLUMNS:
+        columns = max(*map(longest.count, "\t;|,"), len(longest.split(None, limits.MAX_COLUMNS)))
+        limits.check_limit(columns, limits.MAX_COLUMNS, "columns", "save it as HDF5")
+
+
+def _is_comment(line: str) -> bool:
+    return line.lstrip()[:1] in COMMENT_MARKS
+
+
+def _layout(lines: list[str], delimiters: Sequence[str | None]) -> Layout:
+    """From a few lines of the later two thirds, where a header is least likely."""
+    body = [line for line in lines if not _is_comment(line)]
+    if len(body) < 2:
+        return Layout(None, (), set())
+    later = body[len(body) // 3 :: max(1, len(body) // 12)]
+    numeric_first = [line for line in later if line.lstrip(' "')[0].isdigit()]
+    sample = numeric_first if len(numeric_first) > 1 else later
     present = [d for d in delimiters if d is None or any(d in line for line in sample)] or [None]
     delimiter = max(present, key=lambda d: _fitness([line[:400] for line in sample], d))
-    rows = [_split(line, delimiter) for line in sample]
-    typical = max(reversed(rows), key=lambda row: sum(map(cells.is_number, row)))
-    numeric = [i for i, cell in enumerate(typical) if cells.is_number(cell)]
-
-    def is_data(row: list[str]) -> bool:
-        expected = [row[i] for i in numeric if i < len(row)]
-        return sum(map(cells.is_number, expected)) >= 2 and not any(map(cells.is_text, expected))
-
-    if len(numeric) == 1:
-        raise InputError("only one column of numbers; it needs energy and intensity")
-    start = next((i for i, line in enumerate(body) if is_data(_split(line, delimiter))), None)
-    if start is None:
-        return None
-    marks = cells.decimal_marks(cell for row in rows for cell in row if cells.is_number(cell))
-    values = _numbers(body[start:], delimiter, marks)
-    header = lines[: lines.index(body[start])]
-    names = _names(header, delimiter, numeric, values.shape[1])
-    if not any(names) and np.array_equal(
-        values[0, numeric] - values[0, numeric[0]], range(len(numeric))
-    ):
-        values = (
-            values[1:] if values[0, numeric[0]] in (0, 1) else values
-        )  # columns named 0, 1, ...
-    if (labels := _row_labels(body[start:], delimiter, numeric, names, marks)) is not None:
-        energy = cells.to_numbers([names[i] for i in numeric], marks)
-        return Table(title, ["energy", *labels], np.vstack([energy, values[:, numeric]]).T)
-    if len(numeric) > 10 * len(values):  # the same, with the energies in the first row of data
-        labels = [_split(line, delimiter)[0] if numeric[0] else "" for line in body[start:]]
-        return Table(title, labels, values[:, numeric].T)
-    return Table(title, names, values)
+    rows = [cells.split(line, delimiter) for line in sample]
+    patterns = Counter(tuple(i for i, c in enumerate(row) if cells.is_number(c)) for row in rows)
+    numeric = max(patterns, key=lambda columns: (len(columns) > 1, patterns[columns], len(columns)))
+    marks = cells.decimal_marks(c for row in rows for c in row[:200] if cells.is_number(c))
+    return Layout(delimiter, numeric, marks)
 
 
 def _fitness(lines: list[str], delimiter: str | None) -> tuple[bool, int]:
-    rows = [_split(line, delimiter) for line in lines]
-    numbers = [sum(map(cells.is_number, row)) for row in rows]
+    rows = [cells.split(line, delimiter) for line in lines]
+    others = [[cell for cell in row if not cells.is_number(cell)] for row in rows]
+    has_pair = sum(len(row) - len(rest) >= 2 for row, rest in zip(rows, others, strict=True))
     # A wrong delimiter cuts through numbers and leaves scraps such as "5;0".
-    scraps = sum(
-        bool(re.fullmatch(r"[-+\d.,;|\seE\"]+", c)) and cells.is_text(c) for r in rows for c in r
-    )
-    return 2 * sum(count >= 2 for count in numbers) >= len(rows), -scraps
+    scraps = sum(bool(SCRAP.fullmatch(c)) and cells.is_text(c) for rest in others for c in rest)
+    return 2 * has_pair >= len(rows), -scraps
 
 
-def _numbers(lines: list[str], delimiter: str | None, marks: set[str]) -> np.ndarray:
-    if marks == {"."}:
-        try:
-            return np.loadtxt(lines, delimiter=delimiter, ndmin=2)
-        except ValueError:
-            pass  # untidy, so cell by cell
-    rows = [_split(line, delimiter) for line in lines]
-    width = int(np.percentile([len(row) for row in rows], 90, method="higher"))
-    # Between runs of spaces an empty cell leaves no trace, so a short row cannot be placed.
-    rows = [row for row in rows if delimiter or len(row) >= width or width == 2]
-    columns = zip(*(row[:width] + [""] * (width - len(row)) for row in rows), strict=True)
-    return np.column_stack([cells.to_numbers(list(column), marks) for column in columns])
+def _blocks(lines: list[str], layout: Layout) -> list[_Block]:
+    checked = layout.numeric[:FEWEST_ENERGIES]
+
+    def is_data(line: str) -> bool:
+        row = [] if _is_comment(line) else cells.split(line, layout.delimiter)
+        expected = [row[i] for i in checked if i < len(row)]
+        return any(map(cells.is_number, expected)) and not any(map(cells.is_text, expected))
+
+    start = next((i for i, line in enumerate(lines) if is_data(line)), len(lines))
+    if (values := _tidy_numbers(lines[start:], layout)) is not None:
+        return [_Block(lines[:start], lines[start:], values)]
+    runs = [(flag, list(run)) for flag, run in groupby(lines, is_data)]
+    shortest = min(SHORTEST_BLOCK, max((len(run) for flag, run in runs if flag), default=0))
+    blocks: list[_Block] = []
+    header: list[str] = []
+    for flag, run in runs:
+        if flag and len(run) >= shortest:
+            if blocks and not any(map(_has_words, header)):
+                blocks[-1].lines.extend(header + run)
+            else:
+                blocks.append(_Block(header, run))
+            header = []
+        elif flag and blocks and len(header) <= 2:  # real rows, between damaged ones
+            blocks[-1].lines.extend(run)
+            header = []
+        else:
+            header += run
+    limits.check_limit(len(blocks), limits.MAX_SCANS, "blocks of numbers", "split the file")
+    return blocks
 
 
-def _names(header: list[str], delimiter: str | None, numeric: list[int], width: int) -> list[str]:
-    """Of the lines above the data with a cell for each column, the nearest that names them."""
-    declared = dict(re.findall(r"(?im)^#\s*column\.(\d+)\s*:\s*(.*\S)", "\n".join(header)))  # XDI
-    if declared:
-        return [declared.get(str(number), "") for number in range(1, width + 1)]
-    fitting = [
-        names for line in header[-8:] if (names := _as_names(line, delimiter, numeric, width))
-    ]
-
-    def merit(names: list[str]) -> tuple[bool, bool]:
-        words = [name for name in names if not UNIT.fullmatch(name)]
-        # A line with numbers in it may be a damaged first row of data.
-        return any(map(ENERGY_NAME.search, words)), bool(words) and not any(
-            map(cells.is_number, words)
-        )
-
-    return max(reversed(fitting), key=merit, default=[""] * width)
+def _has_words(line: str) -> bool:
+    """False for a row of data with a damaged cell, which still begins with a number."""
+    return not line.lstrip(' "')[0].isdigit()
 
 
-def _as_names(line: str, delimiter: str | None, numeric: list[int], width: int) -> list[str] | None:
-    bare = re.sub(rf"^ *(#L\b|[{COMMENT_MARKS}]+) *", "", line)
-    with_units_attached = re.sub(r" +(?=[(\[])", "", bare)
-    for names in (
-        _split(bare, delimiter) if delimiter else [],
-        re.split(r"\s{2,}|\t", bare.strip()),
-        with_units_attached.split(),
-        _split(bare, ","),
-    ):
-        fits = numeric[-1] < len(names) and not any(names[width:])
-        if fits and sum(map(bool, names)) >= len(numeric) - 1 and not bare.startswith("--"):
-            return [cells.cleaned(name) for name in names[:width]] + [""] * (width - len(names))
-    return None
-
-
-def _row_labels(
-    lines: list[str], delimiter: str | None, numeric: list[int], names: list[str], marks: set[str]
-) -> list[str] | None:
-    """If the header holds the energies, each row is a spectrum: return their labels."""
-    named = [names[i] for i in numeric if i < len(names) and cells.is_number(names[i])]
-    if len(named) < max(20, len(numeric)):
+def _tidy_numbers(lines: list[str], layout: Layout) -> np.ndarray | None:
+    if layout.marks != {"."} or not lines:
         return None
-    energy = cells.to_numbers(named, marks)
-    is_energy = 500 < energy.min() < 930 and 950 < energy.max() < 3000
-    return [_split(line, delimiter)[0] for line in lines] if is_energy else None
+    try:
+        return np.loadtxt(lines, delimiter=layout.delimiter, comments=None, ndmin=2)
+    except ValueError:
+        return None
+
+
+def _joined(name: str, blocks: list[_Block], layout: Layout) -> list[Scan]:
+    """Blocks under the same headings, or under none, continue one table."""
+    groups: list[list[Scan]] = []
+    for block in blocks:
+        own = _layout(block.lines, [layout.delimiter]) if len(blocks) > 1 else layout
+        scan = _scan(name, block, own if len(own.numeric) > 1 else layout)
+        names = [channel.name for channel in scan.channels]
+        before = [channel.name for channel in groups[-1][0].channels] if groups else []
+        if len(names) != len(before) or (names != before and any(names)):
+            groups.append([])
+        groups[-1].append(scan)
+    if len(blocks) == 1:
+        return groups[0]
+    titles = iter(_titles(blocks))
+    return [_concatenated(group, [next(titles) for _ in group]) for group in groups]
+
+
+def _titles(blocks: list[_Block]) -> list[str]:
+    """For each block, the line of its header that tells it from the others."""
+    seen = Counter(line for block in blocks for line in set(block.header))
+    depth = min(len(block.header) for block in blocks[1:]) if blocks[1:] else 0
+    own = ([line for line in block.header[-depth:] if seen[line] == 1] for block in blocks)
+    return [COMMENT_MARK.sub("", lines[0]).strip(" \t,;")[:80] if lines else "" for lines in own]
+
+
+def _concatenated(parts: list[Scan], titles: list[str]) -> Scan:
+    def joined(columns: Iterator[tuple[Channel, ...]]) -> list[Channel]:
+        return [replace(c[0], values=np.concatenate([p.values for p in c])) for c in columns]
+
+    channels = joined(zip(*(part.channels for part in parts), strict=True))
+    texts = joined(zip(*(part.texts for part in parts), strict=False))
+    if len(parts) == 1:
+        return replace(parts[0], name=f"{parts[0].name} {titles[0]}".strip())
+    lengths = [len(part.channels[0].values) for part in parts]
+    title = Channel("scan", np.repeat(np.array(titles, object), lengths))
+    return Scan(parts[0].name, channels, [*texts, title])
+
+
+def _scan(name: str, block: _Block, layout: Layout) -> Scan:
+    values = block.values if block.values is not None else _tidy_numbers(block.lines, layout)
+    lines, words = block.lines, dict[int, np.ndarray]()
+    if values is None:
+        lines, values, words = _untidy_numbers(lines, layout)
+    if transposed := _spectra_in_rows(name, block.header, lines, values, layout):
+        return transposed
+    first, last = _count_strays(values), len(values) - _count_strays(values[::-1])
+    headings = headings_of(block.header + lines[:first], layout, values.shape[1])
+    samples = Counter(heading.sample for heading in headings)
+    columns = np.ascontiguousarray(values[first:last].T)
+    channels = [_channel(h, column, samples) for h, column in zip(headings, columns, strict=True)]
+    texts = [Channel(headings[i].name, column[first:last]) for i, column in words.items()]
+    return Scan(name, channels, texts)
+
+
+def _channel(heading: Heading, values: np.ndarray, samples: Counter[str]) -> Channel:
+    if not heading.sample:
+        return Channel(heading.name, values, units=heading.units)
+    is_unique = samples[heading.sample] == 1
+    name = heading.sample if is_unique else f"{heading.sample} {heading.name}"
+    return Channel(
+        name, values, (heading.name, heading.sample), heading.units, sample=heading.sample
+    )
+
+
+def _untidy_numbers(
+    lines: list[str], layout: Layout
+) -> tuple[list[str], np.ndarray, dict[int, np.ndarray]]:
+    """Cell by cell: the lines that could be placed, their numbers, and the columns of words."""
+    rows = [cells.split(line, layout.delimiter) for line in lines]
+    usual = int(np.percentile([len(row) for row in rows], 90, method="higher"))
+    width = max(usual, layout.numeric[-1] + 1)
+    limits.check_limit(width * len(rows), limits.MAX_CELLS, "cells", "save it as HDF5")
+    # Between runs of spaces an empty cell leaves no trace, so a short row cannot be placed.
+    if not layout.delimiter and usual > 2:
+        lines = [line for line, row in zip(lines, rows, strict=True) if len(row) >= usual]
+        rows = [row for row in rows if len(row) >= usual]
+    columns = list(zip(*(row[:width] + [""] * (width - len(row)) for row in rows), strict=True))
+    values = np.column_stack([cells.to_numbers(list(column), layout.marks) for column in columns])
+    mostly_words = np.flatnonzero(np.isnan(values).mean(axis=0) > 0.5).tolist()
+    return lines, values, {i: np.array(columns[i], object) for i in mostly_words if all(columns[i])}
+
+
+def _count_strays(values: np.ndarray) -> int:
+    """How many of the first rows are not data, since they break the energies' order."""
+    steps = np.diff(values[: 3 * MOST_STRAYS, :FEWEST_ENERGIES], axis=0)
+    if len(steps) < 2 * MOST_STRAYS:
+        return 0
+    onward = steps * np.sign(steps[-1])
+    for column in np.flatnonzero((onward[MOST_STRAYS:] > 0).all(axis=0)):
+        first, rest = onward[:MOST_STRAYS, column], values[MOST_STRAYS:-MOST_STRAYS, column]
+        is_stray = ~(first > 0) | (first > np.fmax.reduce(rest) - np.fmin.reduce(rest))
+        if is_stray.any() and looks_like_energy(rest):
+            return int(np.flatnonzero(is_stray)[-1]) + 1
+    return 0
+
+
+def _spectra_in_rows(
+    name: str, header: list[str], lines: list[str], values: np.ndarray, layout: Layout
+) -> Scan | None:
+    """If the energies run along the first row or the header, each other row is a channel."""
+    if len(layout.numeric) < FEWEST_ENERGIES or any(map(looks_like_energy, values.T[:3])):
+        return None
+    for line in [lines[0], *header[:-4:-1]]:
+        row = cells.split(
+            COMMENT_MARK.sub("", line) if _is_comment(line) else line, layout.delimiter
+        )
+        energy = cells.to_numbers(row[: values.shape[1]], layout.marks)
+        columns = np.flatnonzero(np.isfinite(energy))
+        is_far_wider = line is lines[0] and len(columns) > 10 * len(lines)
+        if len(columns) >= FEWEST_ENERGIES and (looks_like_energy(energy) or is_far_wider):
+            limits.check_limit(len(lines), limits.MAX_COLUMNS, "spectra", "save it as HDF5")
+            labels = [cells.split(x[:400], layout.delimiter)[0] * bool(columns[0]) for x in lines]
+            channels = list(map(Channel, labels, values[:, columns]))[line is lines[0] :]
+            return Scan(name, [Channel("energy", energy[columns]), *channels])
+    return None

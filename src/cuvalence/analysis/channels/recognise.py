@@ -1,0 +1,70 @@
+"""Whether a curve is a Cu edge: the one place where reading a file asks the model."""
+
+import numpy as np
+
+from cuvalence.analysis.options import Options
+from cuvalence.core.spectrum import Spectrum
+from cuvalence.core.status import Status
+from cuvalence.models.protocol import Request
+from cuvalence.prepare.axis import UnusableAxis, bin_weights
+from cuvalence.prepare.source import make_source
+
+STEEPEST_ENERGY = 931.7  # eV; L3 rises or falls most steeply within about 1 eV of this
+SEARCH = np.arange(-24.0, 25.0)  # eV about that, for an edge on a misplaced axis
+TOLERATED_ERROR = 2.0  # eV; the model finds an edge this far off by itself
+
+
+def copper_height(energy: np.ndarray, rows: np.ndarray, options: Options) -> np.ndarray:
+    """Each row's mean edge height, or 0 where it shows no Cu.
+
+    If none does, the axis may be misplaced. The rows are then tried where their sharpest step
+    would be L3, so that the file is still read rightly and its answer can name the shift.
+    """
+    energy = energy + options.shift
+    heights = _heights(energy, rows, options)
+    if not heights.any() and abs(error := _sharpest_step(energy, rows)) > TOLERATED_ERROR:
+        return _heights(energy - error, rows, options)
+    return heights
+
+
+def shows_copper(energy: np.ndarray, rows: np.ndarray, options: Options) -> np.ndarray:
+    return copper_height(energy, rows, options) != 0
+
+
+def binned(energy: np.ndarray, rows: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """Averages between those of the `edges` that lie within the energies that every row has."""
+    measured = np.isfinite(rows).all(axis=0) & np.isfinite(energy)
+    distinct, first = np.unique(energy[measured], return_index=True)
+    near = slice(*np.searchsorted(distinct, edges[[0, -1]]))
+    if len(distinct[near]) < 2:
+        return np.empty((len(rows), 0))
+    distinct, rows = distinct[near], rows[:, measured][:, first[near]]
+    return rows @ bin_weights(distinct, edges)
+
+
+def _heights(energy: np.ndarray, rows: np.ndarray, options: Options) -> np.ndarray:
+    model = options.fitting_model
+    # Channels differ in scale by many decades, and the preparation shares one scale among rows.
+    scales = np.abs(np.where(np.isfinite(rows), rows, 0)).mean(axis=1)
+    try:
+        source = make_source(Spectrum(energy, rows / scales[:, None]), model.grid)
+    except UnusableAxis:
+        return np.zeros(len(rows))
+    channels, edge = source.prepared()
+    code = model.assess(edge, Request(options.elements)).estimate.code
+    return np.where((code == Status.OK) & ~channels.no_data, edge.signal * scales, 0)
+
+
+def _sharpest_step(energy: np.ndarray, rows: np.ndarray) -> float:
+    """How many eV above its usual place the most abrupt change in any row lies."""
+    edges = STEEPEST_ENERGY + SEARCH
+    edges = edges[(edges >= np.fmin.reduce(energy)) & (edges <= np.fmax.reduce(energy))]
+    rows = rows[np.isfinite(rows).mean(axis=1) > 0.9]
+    if len(edges) < 8 or not len(rows):
+        return 0.0
+    slopes = np.diff(binned(energy, rows, edges))
+    if not slopes.size:
+        return 0.0
+    abrupt = np.abs(slopes - np.median(slopes, axis=1, keepdims=True))
+    abrupt = np.nan_to_num(abrupt / np.median(abrupt, axis=1, keepdims=True), posinf=0)
+    return float(edges[1 + abrupt.max(axis=0).argmax()] - STEEPEST_ENERGY)
