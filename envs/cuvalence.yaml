@@ -1,10 +1,8 @@
-# For `snakemake --software-deployment-method conda` in a checkout. Paths are relative to
-# .snakemake/conda, where Snakemake copies this file. New FEFF runs also need Lightshow.
+# For `snakemake --software-deployment-method conda`. cuvalence.post-deploy.sh adds the pinned
+# packages. The library itself is the one that Snakemake runs with: scripts inherit its path.
 channels:
   - conda-forge
+  - nodefaults
 dependencies:
   - python=3.11
   - pip
-  - pip:
-      - -r ../../envs/requirements.txt
-      - ../..

@@ -1,5 +1,6 @@
 """Snakemake leaves it to each script to fill its log."""
 
+import io
 import os
 import sys
 
@@ -10,3 +11,5 @@ def log_to(path: str) -> None:
         for stream in (sys.stdout, sys.stderr):
             stream.flush()
             os.dup2(log.fileno(), stream.fileno())
+            if isinstance(stream, io.TextIOWrapper):  # a Windows code page lacks most characters
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
