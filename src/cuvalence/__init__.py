@@ -10,11 +10,13 @@ if TYPE_CHECKING:
     from cuvalence.core.result import Fit, Prediction
     from cuvalence.core.spectrum import Spectrum
     from cuvalence.core.status import Status
+    from cuvalence.live.acquisition import Live
     from cuvalence.models import load_model
 
 __all__ = [
     "Fit",
     "InputError",
+    "Live",
     "Prediction",
     "Spectrum",
     "Status",
@@ -31,6 +33,7 @@ _HOMES = {
     "core.result": ("Fit", "Prediction"),
     "core.spectrum": ("Spectrum",),
     "core.status": ("Status",),
+    "live.acquisition": ("Live",),
     "models": ("load_model",),
 }
 
