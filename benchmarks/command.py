@@ -56,7 +56,9 @@ def main(scale):
         report("one file, with its picture as PDF", "predict", one, "--plot", scratch / "fit.pdf")
         report(f"{many} files", "predict", large, *table)
         report(f"{many} files as a series", "predict", large, "--series", *table)
-        report(f"{drawn} files, with a picture of each", "predict", small, "--plot", scratch / "png")
+        report(
+            f"{drawn} files, with a picture of each", "predict", small, "--plot", scratch / "png"
+        )
 
 
 if __name__ == "__main__":

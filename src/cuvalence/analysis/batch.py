@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -29,7 +29,7 @@ from cuvalence.storage import PathLike
 MAX_SPECTRA = 300_000  # in one file
 MAX_CURVE_VALUES = 20_000_000  # channels of one batch; each brings seven values of curves
 GROUP_FILES, GROUP_VALUES = 250, 5_000_000  # read before the model is called
-SHARED_MEMBERS = ("energy", "edge_energy", "references")  # of a result: not one for each spectrum
+SHARED_ARRAYS = ("energy", "edge_energy")  # of a result: the others have a row for each spectrum
 Result = TypeVar("Result", bound=Prediction)
 
 
@@ -176,9 +176,13 @@ def predict_read(items: Sequence[DataSet | Answer], settings: Settings) -> Batch
 
 def per_spectrum(result: Result, change: Callable[[np.ndarray], np.ndarray]) -> Result:
     """The result with `change` applied to each array that has a row for each spectrum."""
-    shared = {name: value for name, value in members(result).items() if name in SHARED_MEMBERS}
-    emptied: dict[str, Any] = dict.fromkeys(shared)
-    return replace(transformed(replace(result, **emptied), change), **shared)
+    changed = members(result)
+    for name, value in changed.items():
+        if isinstance(value, np.ndarray) and name not in SHARED_ARRAYS:
+            changed[name] = change(value)
+    return type(result)(
+        **changed | {"forest": result.forest and transformed(result.forest, change)}
+    )
 
 
 def _groups(paths: Sequence[Path], settings: Settings) -> Iterator[list[DataSet | Answer]]:

@@ -1,10 +1,12 @@
 """Choose the command, and turn errors into one line each."""
 
 import argparse
+import gc
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 
 from cuvalence.cli.interrupts import exit_status, interruptible
@@ -19,16 +21,23 @@ COMMANDS = {
     "demo": ("demo", "simulate example data, and map the particle among them"),
     "init": ("init", "lay out a folder in which the Snakemake workflow runs"),
 }
+LIBRARY_SETTINGS = {
+    # The commands have threads of their own. On a busy machine, those of BLAS would spin for ten
+    # times as long as the work takes.
+    **dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),
+    # A lock taken for reading would stop an acquisition program from reopening its own file.
+    "HDF5_USE_FILE_LOCKING": "FALSE",
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """0 if all went well, 1 if some spectrum got no answer, 2 if the command could not run."""
     arguments = sys.argv[1:] if arguments is None else arguments
-    _set_up_libraries()
     _survive_legacy_code_pages()
     try:
         with interruptible():
-            options = _parser(arguments).parse_args(arguments)
+            with _starting():
+                options = _parser(arguments).parse_args(arguments)
             return int(options.run(options))
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -40,16 +49,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return exit_status(interrupt)
 
 
-def _set_up_libraries() -> None:
-    """They read these settings as they load."""
+@contextmanager
+def _starting() -> Iterator[None]:
+    """Around the first imports. Inside a program that already has NumPy, nothing is changed."""
     if "numpy" in sys.modules:
+        yield
         return
-    # The commands have threads of their own. On a busy machine, those of BLAS would spin for ten
-    # times as long as the work takes.
-    for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
-        os.environ.setdefault(name, "1")
-    # A lock taken for reading would stop an acquisition program from reopening its own file.
-    os.environ.setdefault("HDF5_USE_FILE_LOCKING", "FALSE")
+    for name, value in LIBRARY_SETTINGS.items():
+        os.environ.setdefault(name, value)
+    # What imports create is never garbage, and scanning it takes a fifth of a short run.
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _survive_legacy_code_pages() -> None:

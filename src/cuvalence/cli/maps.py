@@ -1,7 +1,8 @@
 """`cuvalence map`."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -77,21 +78,29 @@ def deliver(
     options: Namespace,
 ) -> int:
     """Write the maps with their overview and any other `reports`, and say what they hold."""
-    folder, formats = options.out, options.format
-    result, drawing = maps.prediction, overview(maps, title)
-    reports = {**reports, **{f"overview.{kind}": encoded(drawing, kind) for kind in formats}}
+    folder, formats, result = options.out, options.format, maps.prediction
+    reports = dict(reports)
     if result.references is not None:
         reports[REFERENCES] = references_table(result.references).csv()
-    write_maps(folder, maps, record, [(name, sealed(content)) for name, content in reports.items()])
-    for path in folder.iterdir():  # left by an earlier run, they would pass for part of this one
-        is_report = path.name in REPORTS or regions.FILE_NAME.fullmatch(path.name)
-        if (
-            is_report
-            and path.name not in reports
-            and options.overwrite
-            and publish.is_superseded(path)
-        ):
-            path.unlink()
+
+    def with_overview() -> dict[str, bytes]:
+        drawing = overview(maps, title)
+        pictures = {f"overview.{kind}": encoded(drawing, kind) for kind in formats}
+        return {name: sealed(content) for name, content in (reports | pictures).items()}
+
+    with ThreadPoolExecutor(1) as beside:  # drawing takes as long as writing the arrays
+        others = beside.submit(with_overview)
+        write_maps(folder, maps, record, others.result)
+    if options.overwrite:
+        _remove_stale(folder, others.result())
     start = folder / f"overview.{formats[0]}"
     terminal.show([*terminal.map_lines(result), f"maps written to {folder}; start with {start}"])
     return int(not (result.code == Status.OK).any() or (result.code == Status.AXIS_OFF).any())
+
+
+def _remove_stale(folder: Path, written: Collection[str]) -> None:
+    """An earlier run's untouched reports would pass for part of this one."""
+    for path in list(folder.iterdir()):
+        is_report = path.name in REPORTS or regions.FILE_NAME.fullmatch(path.name)
+        if is_report and path.name not in written and publish.is_superseded(path):
+            path.unlink()

@@ -11,13 +11,14 @@ from typing import cast
 from cuvalence.analysis.batch import Batch, Row
 from cuvalence.core.progress import with_progress
 from cuvalence.core.result import Fit
+from cuvalence.core.threads import map_in_threads
 from cuvalence.exports import publish
 from cuvalence.plots.drawing import Drawing
 from cuvalence.plots.fit import fit_figure
 from cuvalence.plots.output import FORMATS, encoded
 from cuvalence.plots.series import series_figure
 
-MOST_FITS = 200
+MOST_FITS, AT_ONCE = 200, 16
 LONGEST_NAME = 100  # bytes
 
 
@@ -66,12 +67,22 @@ def _write_folder(
 ) -> Iterator[str]:
     moved: list[tuple[Path, Path]] = []
     stems = _distinct([_stem(picture.name) for picture in pictures])
-    for stem, picture in with_progress(list(zip(stems, pictures, strict=True)), "drawing"):
-        drawing = picture.draw()
-        for kind in formats:
-            wanted, content = folder / f"{stem}.{kind}", encoded(drawing, kind)
-            written = publish.publish_beside(wanted, content, picture.subject, overwrite)
-            moved += [(wanted, written)] * (written != wanted)
+    named = list(zip(stems, pictures, strict=True))
+
+    def contents(item: tuple[str, Picture]) -> list[bytes]:
+        drawing = item[1].draw()
+        return [encoded(drawing, kind) for kind in formats]
+
+    threads = None if list(formats) == ["png"] else 1  # Matplotlib is not safe in threads
+    for start in with_progress(range(0, len(named), AT_ONCE), "drawing"):
+        some = named[start : start + AT_ONCE]
+        for (stem, picture), files in zip(
+            some, map_in_threads(contents, some, threads), strict=True
+        ):
+            for kind, content in zip(formats, files, strict=True):
+                wanted = folder / f"{stem}.{kind}"
+                written = publish.publish_beside(wanted, content, picture.subject, overwrite)
+                moved += [(wanted, written)] * (written != wanted)
     count = len(pictures) * len(formats)
     yield f"{count} picture{'s' * (count > 1)} in {folder}"
     if moved:

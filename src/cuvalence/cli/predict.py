@@ -69,9 +69,10 @@ def _check(options: Namespace, settings: Settings) -> None:
     targets = [path.resolve() for name in OUTPUTS if (path := getattr(options, name))]
     if len(set(targets)) < len(targets):
         raise InputError("two of the outputs have the same name; give each its own")
-    for path in [*files_in(options.files), *settings.named_files] if options.overwrite else ():
-        if path.is_file() and path.resolve() in targets and not publish.is_superseded(path):
-            raise InputError(f"{path}: the results would replace this input; choose another name")
+    if foreign := {path for path in targets if path.is_file() and not publish.is_superseded(path)}:
+        inputs = [*files_in(options.files), *settings.named_files]
+        if clash := next((path for path in inputs if path.resolve() in foreign), None):
+            raise InputError(f"{clash}: the results would replace this input; choose another name")
     if options.out:
         answers.check_answers_target(options.out, options.overwrite)
     for path in filter(None, (options.curves, options.references)):

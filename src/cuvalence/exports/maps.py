@@ -1,7 +1,7 @@
 """The folder that `cuvalence map` writes."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -37,9 +37,15 @@ def check_free(
 
 
 def write_maps(
-    folder: Path, maps: Maps, settings: Mapping[str, Any], others: Iterable[tuple[str, bytes]] = ()
+    folder: Path,
+    maps: Maps,
+    settings: Mapping[str, Any],
+    others: Callable[[], Mapping[str, bytes]] = dict,
 ) -> None:
-    """The arrays, and `others` by name. If any cannot be written, no earlier file is replaced."""
+    """The arrays, and then the files that `others` gives by name.
+
+    If any cannot be written, no earlier file is replaced.
+    """
     arrays, units = _arrays(maps), UNITS.copy()
     for index, axis in enumerate(maps.axes):
         arrays[f"axis_{index}"], units[f"axis_{index}"] = axis.values, axis.units or "pixel"
@@ -60,7 +66,7 @@ def write_maps(
         for name in IMAGES:
             scratch(f"{name}.tif").write_bytes(images.tiff(arrays[name], maps.axes))
             scratch(f"{name}.hspy").write_bytes(images.hspy(arrays[name], maps.axes, name))
-        for name, content in others:
+        for name, content in others().items():
             scratch(name).write_bytes(content)
 
 

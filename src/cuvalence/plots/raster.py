@@ -27,7 +27,7 @@ def png(drawing: Drawing) -> bytes:
         if isinstance(mark, Text):
             _write(canvas, mark, scale)
     file = io.BytesIO()
-    canvas.save(file, "png", compress_level=2, dpi=(DPI, DPI))
+    canvas.save(file, "png", compress_level=1, dpi=(DPI, DPI))
     return file.getvalue()
 
 

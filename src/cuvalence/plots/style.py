@@ -5,15 +5,8 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from cuvalence.core.states import STANDARDS
-from cuvalence.plots import palette
-from cuvalence.plots.palette import ENERGY_LABEL as ENERGY_LABEL
-from cuvalence.plots.palette import STATE_LABEL as STATE_LABEL
-from cuvalence.storage import Arrays, PathLike, atomic
+from cuvalence.storage import PathLike, atomic
 
-STATE_NAMES = palette.STATE_NAMES[: len(STANDARDS)]
-STATE_COLOURS = palette.STATE_COLOURS[: len(STANDARDS)]
-FOREST, DEFAULT, GUIDE = "#555555", "#7B3FA8", "#AAAAAA"
 STYLE: Any = {
     "font.size": 8,
     "axes.titlesize": 8.5,
@@ -54,7 +47,3 @@ def save(figure: Figure, *paths: PathLike) -> None:
     for path in paths:
         with styled(), atomic(path) as scratch:
             figure.savefig(scratch, **SAVING[scratch.suffix])
-
-
-def origin_of(samples: Arrays) -> str:
-    return "Simulated standards" if samples["simulated"] else "Measured spectra"
