@@ -14,6 +14,7 @@ from cuvalence.core.records import concatenated
 from cuvalence.models.forest import LEAF, Trees
 
 BLOCK = 16  # features handled at once; their working arrays stay in the processor's cache
+SMALLEST_GAP = 1e-7  # closer values of a feature are never cut apart, as in scikit-learn
 RESOLUTION = 2.0**-36  # to which labels are rounded while splits are compared
 
 
@@ -99,7 +100,7 @@ def _best_splits(
         samples = rows[block]
         np.abs(whole_numbers.take(samples).cumsum(axis=1), out=sums[block], casting="unsafe")
         values = features[block].take(samples + row_starts[: len(samples)])
-        sums[block, :-1] *= values[:, 1:] > values[:, :-1]  # no cut between equal values
+        sums[block, :-1] *= values[:, 1:] > values[:, :-1] + SMALLEST_GAP
 
     last = np.cumsum(sizes) - 1
     n, node_end = np.repeat(sizes, sizes), np.repeat(last, sizes)
