@@ -3,6 +3,7 @@
 The viewer's benchmark and the manual's screenshot use it too.
 """
 
+import io
 import shutil
 import signal
 import subprocess
@@ -10,11 +11,12 @@ import sys
 from contextlib import contextmanager
 
 import numpy as np
+from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium")
 LAPTOP = {"width": 1366, "height": 768}
-PATIENCE_MS = 40_000  # for a machine under load
+PATIENCE_MS = 15_000  # for a machine under load
 MODEL = "name => Bokeh.documents[0].get_model_by_name(name)"
 
 expect.set_options(timeout=PATIENCE_MS)
@@ -65,6 +67,14 @@ class Tab:
     def press(self, label):
         self.page.get_by_role("button", name=label).click()
 
+    def drop(self, name, text):
+        script = """([name, text]) => {
+            const dataTransfer = new DataTransfer()
+            dataTransfer.items.add(new File([text], name))
+            document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}))
+        }"""
+        self.page.evaluate(script, [name, text])
+
     def column(self, source, name):
         values = self.page.evaluate(f"Array.from(({MODEL})('{source}').data['{name}'])")
         return np.array(values, float)
@@ -86,6 +96,11 @@ class Tab:
             }}""",
             [plot, x, y],
         )
+
+    def colour_at(self, plot, x, y):
+        left, top = self.on_screen(plot, x, y)
+        picture = self.page.screenshot(clip={"x": left, "y": top, "width": 2, "height": 2})
+        return np.asarray(Image.open(io.BytesIO(picture)))[0, 0, :3]
 
     def click(self, plot, x, y):
         self.page.mouse.click(*self.on_screen(plot, x, y))

@@ -139,7 +139,7 @@ def _widened(rows: range, within: range, least: int = 0) -> range:
 
 def _checked(shape: Any) -> tuple[int, ...]:
     sizes = tuple(shape) if isinstance(shape, tuple | list) else (shape,)
-    if len(sizes) > 2 or not all(isinstance(size, Integral) and size > 0 for size in sizes):
+    if len(sizes) > 2 or not all(isinstance(size, Integral) and int(size) > 0 for size in sizes):
         raise InputError(f"the shape is {shape!r}; give (rows, columns), (points,) or ()")
     if math.prod(map(int, sizes)) > MAX_PIXELS:
         raise InputError(f"more than {MAX_PIXELS:,} pixels; scan fewer, or bin them")

@@ -43,6 +43,22 @@ class Spectra:
     images: tuple[Path, ...] = ()  # spectrum images among the files, which are not in the batch
     waiting: tuple[Path, ...] = ()  # half-written files
 
+    @property
+    def count(self) -> int:
+        return len(self.batch.rows)
+
+    @property
+    def has_fit(self) -> bool:
+        return any(answer.error is None for answer in self.batch.answers)
+
+    @property
+    def file(self) -> Path | None:
+        return self.batch.answers[0].file if self.batch.answers else None
+
+    @property
+    def unusable_file(self) -> Path | None:
+        return next((answer.file for answer in self.batch.answers if answer.error), None)
+
 
 @dataclass(frozen=True, eq=False)
 class Map:
@@ -50,6 +66,8 @@ class Map:
     maps: Maps
     survey: Image | None
     fits: dict[Region | Line, Fit] = field(default_factory=dict)  # of the shapes summed so far
+
+    unusable_file = None
 
     @property
     def file(self) -> Path:
@@ -60,6 +78,8 @@ class Map:
 class Problem:
     request: Request
     error: InputError
+    unusable_file: Path | None = None  # if one file is to blame
+    file = None
 
 
 Contents = Spectra | Map | Problem
@@ -82,12 +102,12 @@ def load(request: Request) -> Iterator[Contents | None]:
         )
     spectra = _without_images(request, batch.predict_read(items, settings))
     answers = spectra.batch.answers
-    if len(files) > 1 or values:
+    if values or len(files) > 1:
         yield spectra
     if not values and spectra.images:
         yield _mapped(replace(request, paths=spectra.images[:1]))
-    elif not values and answers[0].error:
-        yield Problem(request, _named(answers[0]))
+    elif not values and len(files) == 1:
+        yield Problem(request, _named(answers[0]), answers[0].file)
 
 
 def _watched(request: Request, watch: Watch) -> Iterator[Spectra | None]:
@@ -123,7 +143,7 @@ def _mapped(request: Request) -> Map | Problem:
         with naming(file):
             maps = map_with(spectrum, request.settings, request.average)
     except InputError as error:
-        return Problem(request, error)
+        return Problem(request, error, file)
     return Map(request, maps, spectrum.survey and _thinned(spectrum.survey))
 
 

@@ -41,7 +41,7 @@ class MapPanel:
         self._survey = Picture("survey", self._tool, self._click, self._add)
         self._table = ShapeTable(self._choose, lambda old, name: self._edit(old, name=name))
         self._profile = Tracks(self._choose_step, "profile")
-        parts.on_input(self._quantity, "value", lambda _: self._paint())
+        parts.on_input(self._quantity, "value", lambda _: self._repaint())
         parts.on_input(self._width, "value", self._widen)
         self._delete.on_click(lambda _: self._remove())
 
@@ -49,14 +49,13 @@ class MapPanel:
             widget.update(height=parts.CONTROL_HEIGHT, margin=(2, 6, 4, 0))
         width_label = parts.html("Line width", sizing_mode=None, align="center", margin=(0, 6))
         bar = row(self._quantity, self._tool, width_label, self._width, self._delete)
-        self.layout = column(
+        self.layout = parts.card(
+            "map",
+            "overview",
             bar,
             row(self._picture.plot, self._survey.plot, sizing_mode="stretch_both", spacing=6),
             self._legend,
             self._table.layout,
-            name="map",
-            css_classes=["card", "overview"],
-            sizing_mode="stretch_both",
         )
         self._profile.state.yaxis.axis_label, self._profile.fractions.yaxis.axis_label = (
             "State",
@@ -112,6 +111,10 @@ class MapPanel:
     @property
     def _pictures(self) -> list[Picture]:
         return [picture for picture in (self._picture, self._survey) if picture.takes_input]
+
+    def _repaint(self) -> None:
+        self._paint()
+        self._on_choice()
 
     def _paint(self) -> None:
         assert self._map is not None

@@ -7,8 +7,9 @@ from html import escape
 from importlib.resources import files
 from typing import Any
 
+from bokeh.layouts import column, row
 from bokeh.model import Model
-from bokeh.models import CustomJS, Div, ResetTool
+from bokeh.models import Column, CustomJS, Div, LayoutDOM, ResetTool, Row, Widget
 from bokeh.plotting import figure
 
 from cuvalence.core.errors import printable
@@ -88,3 +89,14 @@ def plot(**properties: Any) -> figure:
 def unzoom(made: figure) -> None:
     """Only the browser can reset a plot; a change of its tags is the signal."""
     made.tags = [] if made.tags else ["reset"]
+
+
+def labelled(label: str, widget: Widget, name: str) -> Row:
+    """`name` becomes the widget's CSS class."""
+    widget.update(css_classes=[name], margin=(2, 14, 2, 6), height=CONTROL_HEIGHT)
+    return row(html(text(label), sizing_mode=None, align="center"), widget)
+
+
+def card(name: str, kind: str, *children: LayoutDOM) -> Column:
+    """`kind` is a class of page.css."""
+    return column(*children, name=name, css_classes=["card", kind], sizing_mode="stretch_both")

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from bokeh.layouts import column, row
+from bokeh.layouts import row
 from bokeh.models import Button, ColumnDataSource, LinearColorMapper, Range1d
 
 from cuvalence.analysis.batch import Batch, Row
-from cuvalence.core.result import Fit
+from cuvalence.core.result import Fit, Prediction
 from cuvalence.core.spectrum import SeriesAxis
 from cuvalence.core.status import Status
 from cuvalence.plots import palette
@@ -42,18 +42,21 @@ class SeriesPanel:
             button.on_click(lambda _, step=step: self._step(step))
         for plot, share in ((self._tracks.fractions, 5), (self._tracks.state, 4), (heat, 6)):
             plot.styles = {"flex": f"{share} 1 0"}
-        self.layout = column(
+        self.layout = parts.card(
+            "series",
+            "overview",
             row(self._summary, *buttons, sizing_mode="stretch_width"),
             self._tracks.fractions,
             self._tracks.state,
             heat,
-            name="series",
-            css_classes=["card", "overview"],
-            sizing_mode="stretch_both",
         )
 
+    def chosen(self) -> tuple[str, Prediction]:
+        """A title and a result."""
+        return f"{self._row.file.name} {self._row.label}".strip(), self._row.result
+
     @property
-    def chosen(self) -> Row:
+    def _row(self) -> Row:
         assert self._batch is not None
         return self._batch.rows[self._number]
 
@@ -84,7 +87,7 @@ class SeriesPanel:
 
     def _choose(self, number: int) -> None:
         self._number = number
-        self._chosen = None if number == self._latest else (self.chosen.file, self.chosen.index)
+        self._chosen = None if number == self._latest else (self._row.file, self._row.index)
         self._tracks.mark(number)
         self._on_choice()
 

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any
 
+from bokeh.document import Document
 from bokeh.resources import Resources
 from bokeh.server.server import BaseServer
 from bokeh.server.tornado import BokehTornado
@@ -51,6 +52,10 @@ async def serving(workspace: Workspace, port: int = 0) -> AsyncIterator[str]:
         server.stop()
 
 
+def _open_page(workspace: Workspace, document: Document) -> None:
+    Page(workspace, document)  # its callbacks keep it alive
+
+
 class _Guarded(BokehTornado):
     """Every route lies under the token.
 
@@ -67,7 +72,7 @@ class _Guarded(BokehTornado):
             (r"/download/(\w+)", DownloadHandler, downloads),
         ]
         super().__init__(
-            partial(Page, workspace),
+            partial(_open_page, workspace),
             prefix=secrets.token_hex(24),
             extra_websocket_origins=self.hosts,
             extra_patterns=routes,

@@ -52,7 +52,7 @@ class Lane:
         loop = asyncio.get_running_loop()
 
         def in_loop(callback: Callable[..., None], *arguments: object) -> None:
-            loop.call_soon_threadsafe(lambda: job.is_cancelled or callback(*arguments))
+            loop.call_soon_threadsafe(lambda: None if job.is_cancelled else callback(*arguments))
 
         def run() -> None:
             try:

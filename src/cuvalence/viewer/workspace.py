@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from cuvalence.analysis.files import Selection
+from cuvalence.analysis.files import Choices, Selection, choices
 from cuvalence.analysis.folders import natural_key
-from cuvalence.core.errors import AmbiguousInput, InputError, printable
+from cuvalence.core.errors import InputError, printable
 from cuvalence.core.progress import with_progress
 from cuvalence.core.result import Fit
-from cuvalence.maps.regions import Line, Region, Shapes
+from cuvalence.maps.regions import Line, Region, Shapes, read_shapes
 from cuvalence.viewer.contents import Contents, Map, Problem, Request, Spectra, load
 from cuvalence.viewer.transfers import Downloads, Uploads
 from cuvalence.viewer.work import Job, Lane
@@ -26,13 +26,14 @@ class Workspace:
         self.contents: Contents | None = None  # what is shown, which may still be an earlier answer
         self.notice = ""
         self.sources: dict[Source, Selection] = {}
-        self.offers: dict[Source, AmbiguousInput] = {}
+        self.offers: dict[Source, Choices] = {}
         self.listeners: list[Callable[[], object]] = []
         self.uploads, self.downloads = Uploads(scratch), Downloads()
         self._watched = request.paths if request.watch else None
         self._given_shapes = shapes
         self.shapes: dict[Path, Shapes] = {}
-        self._analysis, self._sums, self._exports = self._lanes = Lane(), Lane(), Lane()
+        self._lanes = Lane(), Lane(), Lane(), Lane()
+        self._analysis, self._sums, self._exports, self._listing = self._lanes
         if request.paths:
             self.sources[request.paths] = request.settings.selection
         self._list([file for file, _ in request.settings.standards], Selection())
@@ -49,7 +50,7 @@ class Workspace:
     @property
     def files(self) -> list[Path]:
         """The sources that could serve as standards. The list only ever grows at its end."""
-        return [paths[0] for paths in self.sources if len(paths) == 1]
+        return [paths[0] for paths in self.sources if len(paths) == 1 and not paths[0].is_dir()]
 
     def label(self, source: Source) -> str:
         first = printable(source[0].name or source[0].resolve().name)
@@ -59,6 +60,10 @@ class Workspace:
         return Path(self.uploads.without_folder(str(path)))
 
     def open(self, paths: Sequence[Path]) -> None:
+        """Show dropped files; or draw a dropped file of regions on the map that is shown."""
+        if isinstance(self.contents, Map) and [path.suffix for path in paths] == [".json"]:
+            self._open_shapes(paths[0], self.contents)
+            return
         source = tuple(sorted(paths, key=natural_key))
         self.sources.setdefault(source, Selection())
         self.choose(source)
@@ -149,19 +154,37 @@ class Workspace:
         self.contents, self.request = contents, contents.request
         source, selection = self.request.paths, self.request.settings.selection
         self.sources[source] = selection
-        errors: list[InputError | None] = []
         if isinstance(contents, Spectra):
             answers = contents.batch.answers
-            errors = [answer.error for answer in answers]
-            singly = [a.file for a in answers if a.error or not self.request.watch]
-            self._list([*contents.images, *singly][:MOST_LISTED], selection)
-        elif isinstance(contents, Problem):
-            errors = [contents.error]
-        else:
+            unusable = [answer.file for answer in answers if answer.error]
+            usable = [] if self.request.watch else [answer.file for answer in answers]
+            self._list([*contents.images, *unusable, *usable][:MOST_LISTED], selection)
+        elif isinstance(contents, Map):
             self._redraw(contents)
-        if offer := next((error for error in errors if isinstance(error, AmbiguousInput)), None):
-            self.offers[source] = offer
+        if source not in self.offers and (file := contents.unusable_file or contents.file):
+            self._find_choices(source, file)
         self._changed()
+
+    def _find_choices(self, source: Source, file: Path) -> None:
+        def store(found: Choices) -> None:
+            self.offers[source] = found
+            self._changed()
+
+        options, nothing = self.request.settings.options, Choices((), ())
+        self._listing.start(
+            "reading", lambda: [choices(file, options)], store, lambda _: store(nothing)
+        )
+
+    def _open_shapes(self, path: Path, shown: Map) -> None:
+        """They join any that are there."""
+        present = self.shapes[shown.file]
+        try:
+            saved = read_shapes(path)
+            saved.check_fits(present.map_shape)
+        except InputError as error:
+            self.tell(error)
+        else:
+            self.draw(present.holding(dict.fromkeys([*present.all, *saved.all])))
 
     def _redraw(self, shown: Map) -> None:
         rows, columns = shown.maps.prediction.code.shape

@@ -1,0 +1,51 @@
+"""The menu of exports, and the command line that repeats what is shown."""
+
+from functools import partial
+
+from bokeh.events import MenuItemClick
+from bokeh.layouts import row
+from bokeh.models import Button, CustomJS, Dropdown
+
+from cuvalence.viewer import parts
+from cuvalence.viewer.exporting import Export
+from cuvalence.viewer.workspace import Workspace
+
+
+class ExportBar:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._exports: dict[str, Export] = {}
+        self.menu = Dropdown(label="Export", name="export", button_type="primary", margin=0)
+        self.menu.on_click(self._start)
+        self.menu.js_on_change("tags", CustomJS(code="download(cb_obj.tags[0])"))
+        self._command = parts.html(css_classes=["command-line"], align="center")
+        self._command.styles = {"min-width": "0"}
+        copy = Button(label="Copy", margin=(0, 0, 0, 8), height=26)
+        code = "navigator.clipboard.writeText(command.tags[0])"
+        copy.js_on_click(CustomJS(args={"command": self._command}, code=code))
+        self.footer = row(self._command, copy, name="command", sizing_mode="stretch_width")
+        self.footer.css_classes = ["command"]
+
+    def offer(self, exports: list[Export]) -> None:
+        def command() -> bytes:
+            return f"{self._command.tags[0]}\n".encode(errors="replace")
+
+        exports = [*exports, Export("Command line", "command.txt", command)]
+        self._exports = {export.label: export for export in exports}
+        self.menu.menu = list(self._exports)
+
+    def show_command(self, command: str) -> None:
+        """A long list of files is cut short on the page, so that the options stay in sight."""
+        files, dashes, options = map(parts.text, command.partition(" --"))
+        halves = (f'<code class="one-line">{half}</code>' for half in (files, dashes + options))
+        markup = f'<div class="command-parts">{"".join(halves)}</div>'
+        self._command.update(text=markup, tags=[command])
+
+    def _start(self, event: MenuItemClick) -> None:
+        document = self.menu.document
+
+        def fetch(address: str) -> None:
+            document.add_next_tick_callback(partial(self.menu.update, tags=[address]))
+
+        if export := self._exports.get(event.item):
+            self._workspace.export(export.file_name, export.make, fetch)
