@@ -98,7 +98,7 @@ theory:
 # --- What people measure, and what they say about it. ---
 specimens:
   series: # by their first kind; the others may be mixed with it
-    - { share: 0.44, kinds: [Cu, Cu2O, CuO], present: [0.72, 0.72, 0.62], amounts: [1, 1, 1] }
+    - { share: 0.44, kinds: [Cu, Cu2O, CuO], present: [0.63, 0.63, 0.56], amounts: [1, 1, 1] }
     - { share: 0.06, kinds: [Cu(II), Cu2O, Cu], present: [1, 0.6, 0.5], amounts: [1, 1, 1] }
     - share: 0.07
       kinds: [alloy, Cu2O, CuO]
@@ -154,6 +154,11 @@ instrument:
   stray_offset: 6.0
   dispersion_error: 0.005
   resolution: [0.1, 2.2]
+  tails_share: 0.6
+  tail_counts: [0.0, 0.25]
+  tail_width: [1.0, 6.0]
+  emission_tail: [0.0, 0.4]
+  l2_gain: 0.04
   channel: [0.1, 1.5]
   uneven_share: 0.4
   l3_only_share: 0.22

@@ -85,6 +85,16 @@ def transfer(offset: np.ndarray, resolution: np.ndarray) -> np.ndarray:
     return result
 
 
+def tails(share: np.ndarray, width: np.ndarray, emission: np.ndarray) -> np.ndarray:
+    """A factor on `transfer`, for a response that is not Gaussian.
+
+    A scintillator spreads a `share` of the counts into a Lorentzian of this FWHM. A field emitter's
+    electrons have an exponential tail, `emission` eV long, towards higher loss.
+    """
+    spread = 1 - share + share * np.exp(-np.minimum(FREQUENCY * width / 2, 20))
+    return spread / (1 + 1j * FREQUENCY * emission) * transfer(-emission / 2, 0 * emission)
+
+
 def transformed(mu: np.ndarray, response: np.ndarray) -> np.ndarray:
     """Fourier coefficients after a `transfer`, as pairs of real and imaginary parts."""
     coefficients = np.fft.rfft(mu * WINDOW) * response

@@ -22,6 +22,7 @@ SOURCE_OFFSET = 1.5  # eV; the deviation of a source's axis, if standards reveal
 SCAN_OFFSET = 0.05  # eV; of one scan from its source
 # The curves' weight rises in stages, so that broad features settle before sharp ones.
 STAGES, STEPS_PER_STAGE = (0.03, 0.1, 0.3, 1.0, 1.0), 6
+FAINTEST_ODDS = -2.0  # log odds; a site with less says nothing of its own shape
 PRIOR_SPECTRA = 1.0  # the recipe's deviation counts as this many spectra
 ONSET = PARAMETERS.index("onset")
 
@@ -75,10 +76,12 @@ class FittedCurve:
     def conditions(self) -> dict[str, float]:
         return dict(zip(CONDITIONS, self.parameters.tolist(), strict=False))
 
-    def site(self, row: int | np.integer) -> np.ndarray:
-        """One site's parameters, above their variances."""
+    def sites(self, kind: str) -> list[np.ndarray]:
+        """The parameters, above their variances, of each site of this kind that shows."""
         both = np.array([self.parameters, self.variances])[:, len(CONDITIONS) :]
-        return np.hsplit(both, len(self.curve.sites))[row]
+        kinds = self.curve.sites.kind
+        shown = len(kinds) if self.conditions["log odds"] > FAINTEST_ODDS else 1
+        return [site for site, k in zip(np.hsplit(both, len(kinds)), kinds[:shown], strict=False) if k == kind]
 
     @property
     def values(self) -> np.ndarray:
@@ -124,7 +127,7 @@ def _term(
         "offset": (0, SOURCE_OFFSET * anchored, SCAN_OFFSET),
         "resolution": (0.4, 0.2, 0.1),
         "log saturation": (np.log(0.02), 1.0, 0.5),
-        "state": ((sample.lowest + sample.highest) / 2, 0, (sample.highest - sample.lowest) / 4),
+        "log odds": (curve.log_odds.mean, 0, curve.log_odds.deviation),
         "scale": (1, 0, 0.5),
         "level": (0, 0, 0.1),
         "slope": (0, 0, 0.01),
@@ -172,9 +175,7 @@ def _summary(
     kind: str, fitted: Sequence[FittedCurve], prior: Calibration, theory: Theory
 ) -> KindParameters:
     """The mean over a kind's sites, and the spread to expect of another laboratory's."""
-    found = [
-        fit.site(row) for fit in fitted for row in np.flatnonzero(fit.curve.sites.kind == kind)
-    ]
+    found = [site for fit in fitted for site in fit.sites(kind)]
     if not (count := len(found)):
         return prior.kinds[kind]
     sites, variances = np.swapaxes(found, 0, 1)

@@ -10,11 +10,12 @@ from cuvalence.core.spectrum import FWHM_PER_SIGMA
 from cuvalence.lab.training.draws import Random, chance, log_uniform, normal, ripples, uniform
 from cuvalence.lab.training.recipe import Instrument
 from cuvalence.physics import instrument
-from cuvalence.physics.curves import gaussian
+from cuvalence.physics.curves import gaussian, ramp
 
 FULL_RANGE = (886.0, 970.0)  # eV, like the next three
 LATEST_START, LATEST_L3_START = 930.4, 928.0
 L3_STOPS, L2_STOPS = (939.1, 950.0), (950.0, 970.0)
+L2_PEAKS = ramp(instrument.ENERGY - 947, 4) * (1 - 0.6 * ramp(instrument.ENERGY - 954, 8))
 CHANNEL_BLUR = 0.68  # the FWHM of a Gaussian as wide as one channel, in channels
 WIDEST_CORRELATION = 1.3  # eV; smoothing beyond this deviation would spoil an edge
 
@@ -108,11 +109,14 @@ def edges(
     """Absorption as the channels record it, without background or noise."""
     offset, resolution, saturation, thickness = conditions.T[..., None]
     mu = instrument.scattered(instrument.saturated(mu, saturation), thickness, setup.plasmon)
+    count, response = len(mu), instrument.transfer(offset, resolution)
+    mu *= 1 + normal(rng, settings.l2_gain, count) * np.exp(normal(rng, 0.5, count)) * L2_PEAKS
+    if setup.is_eels and rng.random() < settings.tails_share:
+        widths = (uniform(rng, bounds, count) for bounds in (settings.tail_counts, settings.tail_width, settings.emission_tail))
+        response = response * instrument.tails(*widths)
     energy = 933 + (setup.energy - 933) * (1 + rng.normal(0, settings.dispersion_error))
     energy = energy + rng.normal(0, setup.jitter, len(energy))
-    return instrument.transformed(
-        mu, instrument.transfer(offset, resolution)
-    ) @ instrument.sampling(energy)
+    return instrument.transformed(mu, response) @ instrument.sampling(energy)
 
 
 def raw_spectra(

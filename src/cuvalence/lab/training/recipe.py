@@ -160,6 +160,16 @@ class Instrument(Section):
     """The deviation of the energy scale, as a share."""
     resolution: Range
     """FWHM, from a beamline to a microscope without a monochromator."""
+    tails_share: Share
+    """EELS whose response is not Gaussian."""
+    tail_counts: Range
+    """The share of the counts that its detector spreads widely."""
+    tail_width: Range
+    """The FWHM of that spread."""
+    emission_tail: Range
+    """The length of a field emitter's low-energy tail."""
+    l2_gain: float
+    """The deviation of L2's height against L3's; decay channels and detectors favour one."""
     channel: Range
     """The step between channels; finer ones are averaged anyway."""
     uneven_share: Share
