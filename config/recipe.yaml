@@ -36,7 +36,7 @@ theory:
     l2_line_weight: [0.42, 0.07]
     l2_width: [0.55, 0.15]
   ripple: 0.08
-  laboratory_scatter: 0.3
+  laboratory_scatter: 0.2
   tail_weight: 0.35
   kinds:
     Cu: # the Fermi edge lies at the 2p3/2 binding energy, 932.65

@@ -150,21 +150,23 @@ def _term(
 def _solve(terms: Sequence[_Term], size: int) -> tuple[np.ndarray, np.ndarray]:
     """The unknowns and their variances, by Levenberg-Marquardt on the normal equations."""
 
-    def cost(unknowns: np.ndarray, weight: float) -> float:
-        residuals = [term.curve.residuals(term.parameters(unknowns)[None]) for term in terms]
-        return weight**2 * sum(np.square(r).sum() for r in residuals) + unknowns @ unknowns
+    def cost(unknowns: np.ndarray, weights: list[float]) -> float:
+        residuals = (term.curve.residuals(term.parameters(unknowns)[None]) for term in terms)
+        return np.dot(weights, [np.square(r).sum() for r in residuals]) + unknowns @ unknowns
 
     unknowns, damping = np.zeros(size), 1.0
-    for weight in np.repeat(STAGES, STEPS_PER_STAGE):
-        curvature, gradient = np.eye(size), unknowns.copy()
+    for stage in np.repeat(STAGES, STEPS_PER_STAGE):
+        curvature, gradient, weights = np.eye(size), unknowns.copy(), []
         for term in terms:
             residuals, jacobian, used = term.linearised(unknowns)
-            curvature[np.ix_(used, used)] += weight**2 * jacobian.T @ jacobian
-            gradient[used] += weight**2 * jacobian.T @ residuals
-        before = cost(unknowns, weight)
+            # Smoothing hides noise, so a curve that cannot be fitted closely counts for less.
+            weights.append(stage**2 / max(1, stage**2 * np.mean(residuals**2)))
+            curvature[np.ix_(used, used)] += weights[-1] * jacobian.T @ jacobian
+            gradient[used] += weights[-1] * jacobian.T @ residuals
+        before = cost(unknowns, weights)
         for _ in range(8):
             trial = unknowns - np.linalg.solve(curvature + damping * np.eye(size), gradient)
-            if cost(trial, weight) < before:
+            if cost(trial, weights) < before:
                 unknowns, damping = trial, damping / 3
                 break
             damping *= 4
