@@ -1,7 +1,7 @@
 """The default model: a network proposes a composition, and a physical fit checks it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,7 +11,7 @@ from cuvalence.core.records import members
 from cuvalence.core.result import Estimate
 from cuvalence.models import fitting, verdict
 from cuvalence.models.components import components_and_background
-from cuvalence.models.features import GRID, HINTS, hint_features, spectrum_features
+from cuvalence.models.features import ARE_LISTED, GRID, HINTS, hint_features, spectrum_features
 from cuvalence.models.forward import Shapes, projection
 from cuvalence.models.library import Library
 from cuvalence.models.network import Network, softmax
@@ -21,7 +21,7 @@ from cuvalence.physics.instrument import ENERGY
 from cuvalence.physics.kinds import KINDS
 from cuvalence.prepare.edge import Edge
 
-OFFSET_ERROR, CALIBRATED_OFFSET_ERROR = 0.3, 0.1  # eV; how far the fit may move the proposal
+OFFSET_ERROR = 0.2  # eV; how far the proposed offset may be wrong
 
 
 @dataclass(frozen=True)
@@ -39,29 +39,25 @@ class FittingModel:
 
     def assess(self, edge: Edge, request: Request) -> Assessment:
         hints = np.broadcast_to(hint_features(request), (len(edge.noise), HINTS))
-        inputs = np.hstack([spectrum_features(edge), hints])
+        found = self.assess_with_hints(edge, hints, request.with_curves)
+        if not request.closest:
+            return found
+        names = self.library.closest(edge, found.estimate, request.elements, request.closest)
+        return replace(found, estimate=replace(found.estimate, closest=names))
+
+    def assess_with_hints(self, edge: Edge, hints: np.ndarray, with_curves: bool = False) -> Assessment:
+        """`hints` has a row of `hint_features` for each spectrum."""
+        inputs = np.hstack([spectrum_features(edge), hints], dtype=np.float32)
         proposal, screen = Proposal.from_output(self.proposer(inputs)), softmax(self.screen(inputs))
-        onto = projection(edge.layout)
-        start = fitting.scaled(
-            self.shapes,
-            onto,
-            edge.values[:, edge.layout.covered] @ onto.from_bins,
-            edge.noise / np.float32(GRID.step**0.5),
-            np.hstack([proposal.amounts, proposal.overlaps]),
-            proposal.conditions,
-        )
-        is_copper = verdict.looks_like_copper(screen)
-        error = CALIBRATED_OFFSET_ERROR if request.calibrated else OFFSET_ERROR
-        fitted = fitting.refined(start, self.shapes, onto, is_copper | request.with_curves, error)
+        onto, is_copper = projection(edge.layout), verdict.looks_like_copper(screen)
+        data = edge.values[:, edge.layout.covered] @ onto.from_bins
+        amounts = np.hstack([proposal.amounts, proposal.overlaps])
+        start = fitting.scaled(self.shapes, onto, data, edge.noise / GRID.step**0.5, amounts, proposal.conditions)
+        fitted = fitting.refined(start, self.shapes, onto, is_copper | with_curves, OFFSET_ERROR)
         significance = verdict.significance(start, fitted, is_copper) * edge.is_filled
 
         values, (offset, resolution, saturation, _) = proposal.values, fitted.conditions.T
-        low, high = proposal.intervals(self.margins[int(request.elements is not None)])
-        closest = None
-        if request.closest:
-            closest = self.library.closest(
-                edge, offset, values[:, 1:], request.elements, request.closest
-            )
+        low, high = proposal.intervals(self.margins, hints[:, ARE_LISTED] > 0)
         estimate = Estimate(
             oxidation_state=values[:, 0],
             low=low[:, 0],
@@ -75,13 +71,8 @@ class FittingModel:
             misfit=verdict.misfit(fitted, onto),
             signal=edge.signal.copy(),
             code=verdict.status(screen, significance, fitted, onto),
-            closest=closest,
         )
-        curves = (
-            components_and_background(edge, fitted, self.shapes, onto)
-            if request.with_curves
-            else ()
-        )
+        curves = components_and_background(edge, fitted, self.shapes, onto) if with_curves else ()
         return Assessment(estimate, verdict.likely_cause(screen), *curves)
 
     def typical_edge(self, formula: str, energy: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from cuvalence.physics.instrument import product
 
 # How many modes of the line shapes may move, and in how many steps: cheaply first, then fully.
 ROUNDS = ((6, 1), (44, 3))
-GOOD_ENOUGH = 2.0  # the residual over the noise, beyond which a row is refined
+GOOD_ENOUGH = 2.5  # the residual over the noise, beyond which a row is refined
 THEORY_ERROR = 0.015  # of the curve's structure; no fit is asked to do better
 BROAD = 1.0  # eV; half waves at least this long are judged, since blur hides the noise of the rest
 ROWS_AT_ONCE = 2400  # spectra in a Jacobian; they stay in the processor's cache

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from cuvalence.core.errors import InputError
+from cuvalence.core.result import Estimate
 from cuvalence.physics import instrument
 from cuvalence.prepare.edge import Edge, without_line
 from cuvalence.prepare.low_loss import shift_rows
@@ -33,22 +34,15 @@ class Library:
         coefficients = instrument.transformed(self.spectra[rows[0]].astype(float), unchanged)
         return coefficients @ instrument.sampling(np.asarray(energy, float))
 
-    def closest(
-        self,
-        edge: Edge,
-        offset: np.ndarray,
-        fractions: np.ndarray,
-        elements: frozenset[str] | None,
-        count: int,
-    ) -> np.ndarray:
+    def closest(self, edge: Edge, found: Estimate, elements: frozenset[str] | None, count: int) -> np.ndarray:
         """Names of the materials that correlate best, once the offset is undone."""
         energy = edge.layout.grid.centres[edge.layout.covered]
         first = round(float(energy[0] - instrument.ENERGY[0]) / instrument.STEP)
-        aligned = shift_rows(energy, edge.values[:, edge.layout.covered], offset)
+        aligned = shift_rows(energy, edge.values[:, edge.layout.covered], found.offset)
         simulated = self._spectra[:, first : first + len(energy)]
         similarity = _unit_structure(energy, aligned) @ _unit_structure(energy, simulated).T
         similarity += COMMON_PHASE_BONUS * self.common
-        similarity[fractions[:, self.state] < LEAST_FRACTION] = -np.inf
+        similarity[found.fractions[:, self.state] < LEAST_FRACTION] = -np.inf
         if elements is not None:
             allowed = elements | UNLISTED_ELEMENTS
             similarity[:, [not needed <= allowed for needed in self._element_sets]] = -np.inf

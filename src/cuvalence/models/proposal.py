@@ -44,8 +44,8 @@ class Proposal:
             overlaps=sizes[:, -len(OVERLAPS) :],
         )
 
-    def intervals(self, margins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """`margins` is (KINDS, QUANTITIES): what calibration adds for each kind of specimen."""
-        margin = self.amounts @ margins
+    def intervals(self, margins: np.ndarray, with_elements: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """`margins` is what calibration adds: (without and with elements, KINDS, QUANTITIES)."""
+        margin = np.where(with_elements[:, None], self.amounts @ margins[1], self.amounts @ margins[0])
         low, high = self.values - self.below - margin, self.values + self.above + margin
         return np.maximum(low, 0), np.minimum(high, CEILINGS)

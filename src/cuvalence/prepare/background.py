@@ -25,10 +25,13 @@ class Background:
     exponent: np.ndarray
 
     def at(self, energy: np.ndarray) -> np.ndarray:
-        offset = energy.astype(np.float32) - self.pivot[:, None]
-        logarithm = np.log(energy / 925).astype(np.float32) - np.log(self.pivot / 925)[:, None]
-        power = np.exp(-self.exponent[:, None] * logarithm)
-        return self.level[:, None] * power + self.slope[:, None] * offset
+        ones, logarithm = np.ones(len(energy), np.float32), np.log(energy / 925).astype(np.float32)
+        power = np.column_stack([self.exponent * np.log(self.pivot / 925), -self.exponent])
+        curve = np.exp(power @ np.array([ones, logarithm]))
+        curve *= self.level[:, None]
+        if self.slope.any():
+            curve += self.slope[:, None] * (energy.astype(np.float32) - self.pivot[:, None])
+        return curve
 
 
 def fit_background(
@@ -40,10 +43,10 @@ def fit_background(
     linear, so negative counts do no harm: a power law is matched to its level and slope.
     """
     height = np.abs(post_edge - values[:, -1])
-    chosen = None
+    chosen, by_bin = None, np.ascontiguousarray(values.T)  # long rows suit NumPy best
     for start in reversed(WINDOW_STARTS):
         inside = energy >= min(start, energy[-1])
-        fit, roughness = _fit_window(energy[inside], values[:, inside])
+        fit, roughness = _fit_window(energy[inside], by_bin[np.argmax(inside) :])
         is_smooth = roughness < 1.6 * noise + 0.003 * height
         chosen = fit if chosen is None else np.where(is_smooth, fit, chosen)
     assert chosen is not None
@@ -71,18 +74,18 @@ def fit_background(
     )
 
 
-def _fit_window(energy: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _fit_window(energy: np.ndarray, by_bin: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Rows of pivot, level, slope, lever arm and span; and the residual left by a gentle curve."""
     pivot, span = energy.mean(), energy[-1] - energy[0]
     offset = (energy - pivot).astype(np.float32)
     spread = np.sqrt(offset @ offset)
-    level = values @ np.full(len(energy), 1 / len(energy), np.float32)
-    residual = values - level[:, None]
-    slope = residual @ (offset / max(spread**2, 1e-9))
+    level = np.full(len(energy), 1 / len(energy), np.float32) @ by_bin
+    residual = by_bin - level
+    slope = (offset / max(spread**2, 1e-9)) @ residual
     exponent = np.where(slope < 0, _ratio(slope * pivot, level), 0).clip(max=EXPONENTS[1])
     curvature = (level * exponent * (exponent + 1) / (2 * pivot**2)).astype(np.float32)
-    residual -= np.outer(slope, offset) + np.outer(curvature, offset**2 - np.mean(offset**2))
-    roughness = np.sqrt(np.einsum("ij,ij->i", residual, residual) / max(len(energy) - 2, 1))
+    residual -= np.column_stack([offset, offset**2 - np.mean(offset**2)]) @ np.array([slope, curvature])
+    roughness = np.sqrt(np.einsum("ij,ij->j", residual, residual) / max(len(energy) - 2, 1))
     return np.array(np.broadcast_arrays(pivot, level, slope, spread, span), np.float32), roughness
 
 

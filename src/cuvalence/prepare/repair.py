@@ -7,6 +7,7 @@ import numpy as np
 from cuvalence.prepare.axis import too_wide
 
 SPIKE_SIGMAS = 6.0
+CLEAR_SPIKE = 1.6  # times that; a row needs one such before fainter ones are sought
 HALF_WINDOW = 4  # channels; a spike may be up to three wide
 SPIN_ORBIT_SPLIT = 19.9  # eV
 LATEST_PADDING = 922.0  # eV
@@ -62,9 +63,11 @@ def remove_spikes(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
     A coarsely sampled white line is just as narrow, but it has a twin at the other edge.
     """
-    curvature = np.abs(np.diff(rows, n=2, axis=1))
-    sigma = curvature.mean(axis=1) / 1.95  # the mean for Gaussian noise of unit deviation
-    suspects = np.flatnonzero(curvature.max(axis=1) > 1.6 * SPIKE_SIGMAS * sigma)
+    curvature = _curvature(rows)
+    # The mean curvature of Gaussian noise is 1.95 deviations.
+    sigma = curvature @ np.full(curvature.shape[1], 1 / (1.95 * curvature.shape[1]), np.float32)
+    # White lines bend sharply too, so a quick look comes first, and most rows end here.
+    suspects = np.unique(_spikes(energy, rows, curvature, sigma, CLEAR_SPIKE * SPIKE_SIGMAS)[0])
     if suspects.size == 0:
         return np.zeros(len(rows), int)
     # The median is dearer than the mean, but large spikes cannot inflate it and hide small ones.
@@ -73,14 +76,27 @@ def remove_spikes(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
     typical = np.partition(curvature, middle, axis=1)[:, middle] / 1.65
     # Among mostly empty channels, single counts are the signal.
     one_count = np.where(curvature > 0, curvature, np.inf).min(axis=1)
-    sigma[suspects] = np.maximum.reduce([typical, one_count, sigma[suspects] / 4])
-    # The middle of a wide spike is flat, and an end channel has no curvature: take neighbours too.
-    bent = np.pad(curvature > SPIKE_SIGMAS * sigma[suspects, None], ((0, 0), (2, 2)))
-    row, channel = np.divmod(
-        np.flatnonzero(bent[:, :-2] | bent[:, 1:-1] | bent[:, 2:]), len(energy)
-    )
-    row = suspects[row]
+    sigma = np.maximum.reduce([typical, one_count, sigma[suspects] / 4])
+    row, channel, median = _spikes(energy, rows[suspects], curvature, sigma, SPIKE_SIGMAS)
+    rows[suspects[row], channel] = median
+    return np.bincount(suspects[row], minlength=len(rows))
 
+
+def _curvature(rows: np.ndarray) -> np.ndarray:
+    """The size of the second difference. One long row is much faster than many short ones."""
+    flat, result = rows.ravel(), np.zeros(rows.size, rows.dtype)
+    steps = flat[1:] - flat[:-1]
+    np.abs(np.subtract(steps[1:], steps[:-1], out=result[:-2]), out=result[:-2])
+    return result.reshape(rows.shape)[:, :-2]
+
+
+def _spikes(
+    energy: np.ndarray, rows: np.ndarray, curvature: np.ndarray, sigma: np.ndarray, threshold: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Row, channel and local median of the spikes where the curvature passes `threshold` sigmas."""
+    row, first = np.divmod(np.flatnonzero(curvature > threshold * sigma[:, None]), curvature.shape[1])
+    # The middle of a wide spike is flat, and an end channel has no curvature: take neighbours too.
+    row, channel = np.divmod(np.unique(row * len(energy) + first + np.arange(3)[:, None]), len(energy))
     window = np.sort(_window(rows, row, channel))
     median = window[:, HALF_WINDOW]
     height = rows[row, channel] - median
@@ -89,13 +105,13 @@ def remove_spikes(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
     narrow = np.abs(height) > np.maximum(SPIKE_SIGMAS * sigma[row], 2.5 * flank)
     row, channel, median, height = row[narrow], channel[narrow], median[narrow], height[narrow]
     spike = ~_has_twin(energy, rows, row, channel, height, sigma[row])
-    rows[row[spike], channel[spike]] = median[spike]
-    return np.bincount(row[spike], minlength=len(rows))
+    return row[spike], channel[spike], median[spike]
 
 
 def _window(rows: np.ndarray, row: np.ndarray, channel: np.ndarray) -> np.ndarray:
-    centre = channel.clip(HALF_WINDOW, rows.shape[1] - 1 - HALF_WINDOW)
-    return rows[row[:, None], centre[:, None] + np.arange(-HALF_WINDOW, HALF_WINDOW + 1)]
+    centre = channel.clip(HALF_WINDOW, max(rows.shape[1] - 1 - HALF_WINDOW, HALF_WINDOW))
+    around = np.minimum(centre[:, None] + np.arange(-HALF_WINDOW, HALF_WINDOW + 1), rows.shape[1] - 1)
+    return rows.take(row[:, None] * rows.shape[1] + around)
 
 
 def _has_twin(

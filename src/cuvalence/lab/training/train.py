@@ -18,7 +18,7 @@ from cuvalence.lab.training.specimens import make_pool
 from cuvalence.lab.training.theory import Assumptions
 from cuvalence.models import verdict
 from cuvalence.models.default import FittingModel
-from cuvalence.models.features import HINTS
+from cuvalence.models.features import ARE_LISTED
 from cuvalence.models.network import Network, softmax
 from cuvalence.models.proposal import OUTPUTS, QUANTITIES, Proposal
 
@@ -96,7 +96,7 @@ def _margins(proposer: Network, examples: Examples, recipe: Recipe) -> np.ndarra
     error = proposal.values - examples.truth.amounts @ QUANTITIES
     excess = np.maximum(error - proposal.below, -error - proposal.above)
     weights = proposal.amounts * _caution(recipe)[examples.truth.series, None] + 1e-12
-    is_listed = examples.inputs[:, 1 - HINTS] > 0
+    is_listed = examples.truth.hints[:, ARE_LISTED]
     margins = [
         [
             np.quantile(excess[rows], 1 - 2 * TAIL, axis=0, weights=kind, method="inverted_cdf")
