@@ -4,7 +4,7 @@
 
 training:
   examples: 3000000
-  epochs: 3
+  epochs: 5
   layers: [288, 192, 128]
   screen_layers: [128, 96, 64]
   held_out: 0.2
@@ -36,11 +36,17 @@ theory:
     l2_line_weight: [0.42, 0.07]
     l2_width: [0.55, 0.15]
   ripple: 0.08
-  laboratory_scatter: 0.2
+  laboratory_scatter: 0.3
   tail_weight: 0.35
   kinds:
     Cu: # the Fermi edge lies at the 2p3/2 binding energy, 932.65
-      { onset: [933.2, 0.4], continuum_start: [-0.55, 0.1], fine_structure: [0.5, 0.25] }
+      onset: [933.2, 0.4]
+      continuum_start: [-0.55, 0.1]
+      fine_structure: [0.5, 0.25]
+      line_area: [0.0, 0.07] # conduction electrons screen the core hole, so it binds little
+      satellite_area: [0.0, 0.04]
+      drain: [0.0, 0.12]
+      gap: [0.0, 0.25]
     Cu2O:
       { onset: [933.8, 0.4], line_area: [2.0, 1.0], line_skew: [0.6, 0.5], gap: [1.5, 1.2] }
     CuO: &cupric
@@ -128,10 +134,10 @@ specimens:
   forgotten_oxygen: 0.2
 
 overlaps:
-  unlisted_share: 0.025
+  unlisted_share: 0.035
   listed_share: 0.03
   shown_share: [0.9, 0.4, 0.2]
-  height: [0.1, 4.0]
+  height: [0.1, 3.0]
   praseodymium_position: [929.2, 931.4]
   praseodymium_width: [1.6, 3.6]
   praseodymium_split: [19.4, 20.6]
@@ -172,5 +178,6 @@ instrument:
   thickness: [0.0, 1.2]
   plasmon_energy: [15.0, 28.0]
   plasmon_width: [6.0, 22.0]
-  saturated_share: 0.45
-  saturation: [0.03, 2.5]
+  saturated_share: 0.55
+  saturation: [0.04, 2.5]
+  disorder: [0.0, 0.8]

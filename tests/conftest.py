@@ -5,6 +5,9 @@ import pytest
 from hypothesis import settings
 
 from cuvalence.lab.corpus import shards, spectra
+from cuvalence.lab.corpus.common_phases import read_common_phases
+from cuvalence.lab.training.phases import from_spectra
+from cuvalence.lab.training.theory import Assumptions
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -28,7 +31,7 @@ def entries():
 
 @pytest.fixture(scope="session")
 def material_spectra(entries):
-    return spectra.material_spectra(spectra.checked(entries)).columns()
+    return spectra.material_spectra(spectra.checked(entries))
 
 
 @pytest.fixture(scope="session")
@@ -39,12 +42,20 @@ def config():
 
 
 @pytest.fixture(scope="session")
-def aligned(entries, config):
+def phases(material_spectra):
+    return from_spectra(material_spectra, read_common_phases(ROOT / "config/common_phases.tsv"))
+
+
+@pytest.fixture(scope="session")
+def assumptions():
+    return Assumptions.read(ROOT / "config/recipe.yaml", ROOT / "config/calibration.json")
+
+
+@pytest.fixture(scope="session")
+def aligned(material_spectra, config):
     from cuvalence.lab.paper.alignment import Alignment, align
 
-    return align(
-        spectra.material_spectra(spectra.checked(entries)), Alignment(**config["alignment"])
-    )
+    return align(material_spectra, Alignment(**config["alignment"]))
 
 
 @pytest.fixture(scope="session")

@@ -21,7 +21,10 @@ def textbook(*lines, energy=FINE):
     """Lorentzians of (position, area, FWHM) on a rising step. It owes nothing to the model."""
 
     def one_edge(x, extra):
-        peaks = sum(a * (w + extra) / (2 * np.pi) / ((x - at) ** 2 + (w + extra) ** 2 / 4) for at, a, w in lines)
+        peaks = sum(
+            a * (w + extra) / (2 * np.pi) / ((x - at) ** 2 + (w + extra) ** 2 / 4)
+            for at, a, w in lines
+        )
         return peaks + 0.6 / (1 + np.exp((936 - x) / 3))
 
     return one_edge(energy, 0) + 0.45 * one_edge(energy - 19.9, 0.4)
@@ -29,11 +32,15 @@ def textbook(*lines, energy=FINE):
 
 def test_curves_add_up_on_the_inputs_own_channels_and_fields_are_predicts():
     rng = np.random.default_rng(0)
-    counts = rng.poisson(2000 * (mixture(rng.dirichlet([1] * 3, (2, 3))) + power_law())).astype(float)
+    counts = rng.poisson(2000 * (mixture(rng.dirichlet([1] * 3, (2, 3))) + power_law())).astype(
+        float
+    )
     result, plain = fit(ENERGY, counts, "Cu,O"), predict(ENERGY, counts, "Cu,O")
     assert result.components.shape == (2, 3, 4, len(result.energy))
     assert (result.data == counts[..., np.isin(ENERGY, result.energy)]).all()
-    assert result.background + result.components.sum(axis=-2) + result.residual == pytest.approx(result.data)
+    assert result.background + result.components.sum(axis=-2) + result.residual == pytest.approx(
+        result.data
+    )
     assert rms(result.residual / np.sqrt(result.data)) == pytest.approx(1, abs=0.2)
     for name in NUMBERS:
         assert getattr(result, name) == pytest.approx(getattr(plain, name), abs=1e-4), name
@@ -42,7 +49,9 @@ def test_curves_add_up_on_the_inputs_own_channels_and_fields_are_predicts():
 def test_components_and_background_are_the_true_ones():
     result = fit(ENERGY, 300 * (mixture(OXIDES) + power_law()))
     for state, name in enumerate(("Cu", "Cu2O", "CuO")):
-        assert rms(result.components[state] / 300 - OXIDES[state] * edge(name, result.energy)) < 0.08
+        assert (
+            rms(result.components[state] / 300 - OXIDES[state] * edge(name, result.energy)) < 0.08
+        )
     assert rms(result.background / 300 - power_law(result.energy)) < 0.05
     assert result.misfit < 0.05
 
@@ -72,7 +81,10 @@ def test_a_thick_specimen_is_fitted_with_or_without_its_low_loss():
 
 def test_a_fifth_of_cuprite_in_metal_is_seen_and_its_absence_has_a_limit():
     rng = np.random.default_rng(0)
-    bare, skin = (predict(FINE, mixture([1 - x, x, 0], FINE) + rng.normal(0, 0.01, len(FINE))) for x in (0, 0.2))
+    bare, skin = (
+        predict(FINE, mixture([1 - x, x, 0], FINE) + rng.normal(0, 0.01, len(FINE)))
+        for x in (0, 0.2)
+    )
     assert skin.cu1 == pytest.approx(0.2, abs=0.06)
     assert skin.cu1_low > 0.03
     assert bare.cu1_low == 0
@@ -107,15 +119,21 @@ def test_only_a_calibrated_axis_tells_trivalent_copper_from_a_shift():
     assert np.median(sure.low) > 2.3
 
 
-@pytest.mark.parametrize("elements", ["Cu,Zn", "Cu,S", "Cu,Au", "Y,Ba,Cu,O", "Cu,Cl", "Cu,Se", "Pr,Cu,O"])
+@pytest.mark.parametrize(
+    "elements", ["Cu,Zn", "Cu,S", "Cu,Au", "Y,Ba,Cu,O", "Cu,Cl", "Cu,Se", "Pr,Cu,O"]
+)
 @pytest.mark.parametrize(("formula", "truth"), [("Cu", 0), ("Cu2O", 1)])
 def test_listed_elements_do_not_move_a_plain_standard(formula, truth, elements):
-    assert predict(FINE, edge(formula, FINE), elements).oxidation_state == pytest.approx(truth, abs=0.08)
+    assert predict(FINE, edge(formula, FINE), elements).oxidation_state == pytest.approx(
+        truth, abs=0.08
+    )
 
 
 @pytest.mark.parametrize("fractions", [[0, 1, 0], [0, 0, 1]])
 def test_listed_praseodymium_goes_into_the_background(fractions):
-    overlap = 1.5 * (peak(ENERGY, 930, 2.8) + 0.6 * peak(ENERGY, 950, 3) + 0.2 * peak(ENERGY, 946, 3))
+    overlap = 1.5 * (
+        peak(ENERGY, 930, 2.8) + 0.6 * peak(ENERGY, 950, 3) + 0.2 * peak(ENERGY, 946, 3)
+    )
     result = fit(ENERGY, mixture(fractions) + overlap, "Pr,Cu,O")
     assert result.oxidation_state == pytest.approx(np.dot(fractions, range(3)), abs=0.2)
     assert np.interp(929.5, result.energy, result.background) == pytest.approx(1.35, abs=0.5)
@@ -141,7 +159,10 @@ def test_correlated_noise_is_no_edge_but_does_not_hide_one(correlate):
         (5 - edge("CuO", FINE), "upside down"),
         (edge("CuO", 933 + 1.4 * (FINE - 933)), "dispersion"),
         (
-            sum(h * peak(FINE, at, w) for h, at, w in ((1, 934, 3), (0.5, 954, 3.3), (0.4, 942.5, 4.5), (0.35, 962.5, 3))),
+            sum(
+                h * peak(FINE, at, w)
+                for h, at, w in ((1, 934, 3), (0.5, 954, 3.3), (0.4, 942.5, 4.5), (0.35, 962.5, 3))
+            ),
             "photoemission",
         ),
     ],

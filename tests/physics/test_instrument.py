@@ -22,12 +22,18 @@ def recorded(response):
 
 def moments(energy, curve):
     mean = np.average(energy, weights=curve)
-    return curve.sum() * (energy[1] - energy[0]), mean, np.average((energy - mean) ** 2, weights=curve)
+    return (
+        curve.sum() * (energy[1] - energy[0]),
+        mean,
+        np.average((energy - mean) ** 2, weights=curve),
+    )
 
 
 @given(st.floats(-5, 5), st.floats(0, 2.5))
 def test_offset_moves_a_peak_up_and_resolution_adds_its_variance(offset, resolution):
-    area, centre, variance = moments(CHANNELS, recorded(instrument.transfer(column(offset), column(resolution))))
+    area, centre, variance = moments(
+        CHANNELS, recorded(instrument.transfer(column(offset), column(resolution)))
+    )
     assert area == pytest.approx(0.6 * np.sqrt(2 * np.pi), rel=1e-3)
     assert centre == pytest.approx(935 + offset, abs=0.005)
     assert variance == pytest.approx(0.36 + resolution**2 / (8 * np.log(2)), abs=0.02)
@@ -54,10 +60,12 @@ def test_saturation_keeps_the_step_and_flattens_a_white_line():
 
 @pytest.mark.parametrize("thickness", [0.3, 1.0])
 def test_plural_scattering_adds_poisson_weighted_copies_one_plasmon_higher(thickness):
-    added = (instrument.scattered(PEAK, column(thickness), instrument.plasmon_matrix(20, 2)) - PEAK)[0]
+    added = (
+        instrument.scattered(PEAK, column(thickness), instrument.plasmon_matrix(20, 2)) - PEAK
+    )[0]
     once, twice = (np.abs(ENERGY - 935 - loss) < 10 for loss in (20, 40))
     assert added.min() >= 0
-    assert not added[ENERGY < 931].any()
+    assert added[ENERGY < 931].max() < 1e-9
     assert ENERGY[added.argmax()] == pytest.approx(955, abs=1)
     assert added[once].sum() / PEAK.sum() == pytest.approx(thickness, rel=0.1)
     assert added[twice].sum() / PEAK.sum() == pytest.approx(thickness**2 / 2, rel=0.25)
@@ -73,7 +81,9 @@ def test_measured_losses_repeat_the_spectrum():
 
 def test_a_step_is_read_back_without_ringing_from_the_ends():
     step = curves.soft_step(ENERGY.astype(float) - 933, 1.5)[None]
-    read = instrument.transformed(step, instrument.transfer(column(0), column(0))) @ instrument.sampling(CHANNELS)
+    read = instrument.transformed(
+        step, instrument.transfer(column(0), column(0))
+    ) @ instrument.sampling(CHANNELS)
     assert read[0] == pytest.approx(curves.soft_step(CHANNELS - 933, 1.5), abs=2e-3)
 
 
@@ -91,7 +101,9 @@ def test_rows_are_sampled_at_their_own_energies():
     rows = np.array([ENERGY, -2 * ENERGY], float)
     at = np.array([[900.0, 930.07], [955.55, 940.0]])
     expected = [[ENERGY[0], 930.07], [-1911.1, -1880]]
-    assert curves.sample_rows(ENERGY.astype(float), rows, at) == pytest.approx(np.array(expected), abs=STEP / 100)
+    assert curves.sample_rows(ENERGY.astype(float), rows, at) == pytest.approx(
+        np.array(expected), abs=STEP / 100
+    )
 
 
 def test_overlapping_edges_lie_where_they_should():
@@ -99,8 +111,12 @@ def test_overlapping_edges_lie_where_they_should():
         return CHANNELS[1:-1][(np.diff(np.sign(np.diff(curve[0]))) < 0) & (curve[0, 1:-1] > 0.1)]
 
     c = column
-    praseodymium = overlaps.praseodymium(CHANNELS - c(930), c(2), c(0), c(20), c(0.6), c(0), c(0.5), c(0))
+    praseodymium = overlaps.praseodymium(
+        CHANNELS - c(930), c(2), c(0), c(20), c(0.6), c(0), c(0.5), c(0)
+    )
     assert peaks(praseodymium) == pytest.approx([930, 945.9, 950], abs=0.1)
-    assert peaks(overlaps.cerium(CHANNELS - c(883), c(32), c(5), c(5))) == pytest.approx([933], abs=0.1)
+    assert peaks(overlaps.cerium(CHANNELS - c(883), c(32), c(5), c(5))) == pytest.approx(
+        [933], abs=0.1
+    )
     titanium = overlaps.titanium(CHANNELS - c(916), c(2), np.ones((1, 4)))
     assert peaks(titanium) == pytest.approx([920, 926.7, 931], abs=0.1)

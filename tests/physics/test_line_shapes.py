@@ -41,11 +41,11 @@ def at(energy, curve):
 
 
 def area(curve, low, high):
-    return curve[(ENERGY > low) & (ENERGY < high)].sum() * STEP
+    return curve[(low < ENERGY) & (high > ENERGY)].sum() * STEP
 
 
 def peak_between(curve, low, high):
-    inside = (ENERGY > low) & (ENERGY < high)
+    inside = (low < ENERGY) & (high > ENERGY)
     return np.average(ENERGY[inside], weights=np.maximum(curve[inside], 0) ** 4)
 
 
@@ -57,13 +57,15 @@ def test_bare_bands_give_two_steps_in_the_ratio_of_the_edges():
 
 def test_lines_have_their_area_at_both_edges():
     lines = spectrum(line_area=9.0, onset=931.2, split=19.8) - spectrum(onset=931.2, split=19.8)
-    assert [peak_between(lines, 925, 940), peak_between(lines, 945, 960)] == pytest.approx([931.2, 951], abs=0.02)
+    assert [peak_between(lines, 925, 940), peak_between(lines, 945, 960)] == pytest.approx(
+        [931.2, 951], abs=0.02
+    )
     assert [area(lines, 925, 940), area(lines, 945, 960)] == pytest.approx([6, 2.4], rel=0.03)
 
 
 def test_a_satellite_lies_at_its_distance_from_the_onset():
-    added = spectrum(satellite_area=1.5, satellite_position=8.0) - spectrum()
-    assert peak_between(added, 925, 950) == pytest.approx(941, abs=0.05)
+    added = spectrum(satellite_area=1.5, satellite_position=4.0) - spectrum()
+    assert peak_between(added, 925, 950) == pytest.approx(937, abs=0.05)
     assert area(added, 925, 950) == pytest.approx(1.5 * L3_STEP, rel=0.05)
 
 
@@ -72,7 +74,9 @@ def test_polarisation_scales_the_lines_alone():
     assert in_plane == pytest.approx(1.5 * powder, abs=0.02)
 
 
-@pytest.mark.parametrize(("change", "position"), [({}, 945), ({"stretch": 1.1}, 946.2), ({"gap": 2.0}, 947)])
+@pytest.mark.parametrize(
+    ("change", "position"), [({}, 945), ({"stretch": 1.1}, 946.2), ({"gap": 2.0}, 947)]
+)
 def test_stretch_and_gap_move_the_bands(change, position):
     structure = spectrum(WITH_BUMP, **change) - spectrum(**change)
     assert peak_between(structure, 938, 952) == pytest.approx(position, abs=0.05)
@@ -101,6 +105,8 @@ def test_drain_rise_and_ripple_scale_the_continuum():
 
 def test_feffs_own_white_line_is_cut_off_only_for_a_d_hole():
     above_fermi = np.arange(-10, 45, 0.1)
-    l3 = np.where(above_fermi < -2.5, np.nan, soft_step(above_fermi, 0.6) + 5 * gaussian(above_fermi, 1.0))
+    l3 = np.where(
+        above_fermi < -2.5, np.nan, soft_step(above_fermi, 0.6) + 5 * gaussian(above_fermi, 1.0)
+    )
     assert bands(above_fermi, l3, has_d_hole=False).max() > 5
     assert bands(above_fermi, l3, has_d_hole=True).max() < 1

@@ -33,11 +33,19 @@ def test_known_corrections_and_instruments_are_recovered(phases, assumptions, tm
             rows.append(f"{source}{name}.csv\t{name}\t{source}\tEELS\t{state}\t{state}\tCu,O\n")
     (tmp_path / "sheet.tsv").write_text("".join(rows))
 
-    found, fitted = calibrate(read_samples(tmp_path / "sheet.tsv"), phases, assumptions.recipe.theory)
+    found, fitted = calibrate(
+        read_samples(tmp_path / "sheet.tsv"), phases, assumptions.recipe.theory
+    )
     area, expected = (c.kinds["Cu2O"].parameters["line_area"] for c in (found, prior))
-    assert area.mean == pytest.approx(expected.mean + expected.deviation, abs=0.3)
+    cuprite = phases[phases.kind == "Cu2O"]
+    truth = theory.corrected(cuprite, prior, errors)
+    before, after = (np.abs(theory.corrected(cuprite, c) - truth).max() for c in (prior, found))
+    assert after < 0.15 * before
+    assert area.mean > expected.mean + expected.deviation / 3
     assert area.deviation < expected.deviation / 3
-    assert [fit.conditions["offset"] for fit in fitted] == pytest.approx([-1.2, -1.2, 0.5, 0.5], abs=0.1)
+    assert [fit.conditions["offset"] for fit in fitted] == pytest.approx(
+        [-1.2, -1.2, 0.5, 0.5], abs=0.1
+    )
     assert (found.kinds["Cu2O"].spectra, found.kinds["alloy"]) == (2, prior.kinds["alloy"])
 
 

@@ -29,7 +29,9 @@ def sized(assumptions, examples):
 
 def test_back_propagation_matches_finite_differences():
     rng = np.random.default_rng(0)
-    network = Network([rng.normal(size=(4, 5)), rng.normal(size=(5, 2))], [rng.normal(size=5), np.zeros(2)])
+    network = Network(
+        [rng.normal(size=(4, 5)), rng.normal(size=(5, 2))], [rng.normal(size=5), np.zeros(2)]
+    )
     inputs, direction = rng.normal(size=(7, 4)), rng.normal(size=(7, 2))
     slopes = descent.gradients(network, network.activations(inputs), direction)
     for array, index, slope in (
@@ -39,7 +41,9 @@ def test_back_propagation_matches_finite_differences():
     ):
         before = (network(inputs) * direction).sum()
         array[index] += 1e-6
-        assert ((network(inputs) * direction).sum() - before) / 1e-6 == pytest.approx(slope, abs=1e-4)
+        assert ((network(inputs) * direction).sum() - before) / 1e-6 == pytest.approx(
+            slope, abs=1e-4
+        )
 
 
 def test_descent_finds_a_faint_direction_among_correlated_inputs():
@@ -52,14 +56,18 @@ def test_descent_finds_a_faint_direction_among_correlated_inputs():
 
 def test_the_compositions_gradient_is_that_of_its_loss(phases, assumptions):
     rng = np.random.default_rng(0)
-    truth = rows_of(simulate(make_pool(phases, 20, assumptions, rng), 30, assumptions.recipe, rng)[1], slice(5))
+    truth = rows_of(
+        simulate(make_pool(phases, 20, assumptions, rng), 30, assumptions.recipe, rng)[1], slice(5)
+    )
     output, nudge = rng.normal(size=(5, OUTPUTS)), np.zeros((5, OUTPUTS))
     nudge[:, LOGITS] = 1e-6 * rng.normal(size=nudge[:, LOGITS].shape)
 
     def loss(output):
         proposal = Proposal.from_output(output)
         errors = (proposal.values - truth.amounts @ QUANTITIES) ** 2
-        return (errors @ losses.VALUE_WEIGHTS).sum() - (truth.amounts * np.log(proposal.amounts)).sum()
+        return (errors @ losses.VALUE_WEIGHTS).sum() - (
+            truth.amounts * np.log(proposal.amounts)
+        ).sum()
 
     gradient = losses.proposal_gradient(output, truth, np.ones(5))
     assert loss(output + nudge) - loss(output) == pytest.approx((gradient * nudge).sum(), rel=1e-3)
@@ -108,7 +116,10 @@ def test_the_shipped_intervals_cover_every_kind_of_specimen(phases, assumptions)
 
 def test_the_shipped_model_is_not_stale(assumptions):
     data = [*shards(ROOT / "corpus"), ROOT / "config/common_phases.tsv"]
-    now, built = origin(ROOT / "workflow/scripts", data, assumptions, 0), storage.read(SHIPPED).settings
+    now, built = (
+        origin(ROOT / "workflow/scripts", data, assumptions, 0),
+        storage.read(SHIPPED).settings,
+    )
     changed = [name for name in now if built.get(name) != now[name]]
     assert not changed, f"{changed} changed; run `snakemake --cores 8 ship_model`"
     assert SHIPPED.stat().st_size < 5e6
@@ -118,15 +129,23 @@ def test_the_schema_describes_every_key_of_the_recipe():
     schema = json.loads((ROOT / "workflow/schemas/recipe.schema.json").read_text())
     assert schema == Recipe.model_json_schema(), "regenerate it; see docs/architecture.md"
     sections = [schema, *(part for part in schema["$defs"].values() if "properties" in part)]
-    assert all("description" in key for section in sections for key in section["properties"].values())
+    assert all(
+        "description" in key for section in sections for key in section["properties"].values()
+    )
 
 
 @pytest.mark.parametrize(
     ("old", "new", "named"),
-    [("epochs:", "epoch:", "training.epoch"), ("    alloy: #", "    aloy: #", "aloy"), ("[0.1, 2.2]", "wide", "resolution")],
+    [
+        ("epochs:", "epoch:", "training.epoch"),
+        ("    alloy: #", "    aloy: #", "aloy"),
+        ("[0.1, 2.2]", "wide", "resolution"),
+    ],
 )
 def test_a_mistake_in_the_recipe_is_named(tmp_path, old, new, named):
-    (tmp_path / "recipe.yaml").write_text((ROOT / "config/recipe.yaml").read_text().replace(old, new))
+    (tmp_path / "recipe.yaml").write_text(
+        (ROOT / "config/recipe.yaml").read_text().replace(old, new)
+    )
     with pytest.raises(InputError, match=named):
         read_recipe(tmp_path / "recipe.yaml")
 

@@ -68,6 +68,13 @@ def sample_digests(wildcards):
     return MEASURED.digests()
 
 
+def calibration_digests(wildcards):
+    from cuvalence.lab.calibration.sheet import read_samples
+
+    samples = read_samples(config["calibration"]["sheet"], config["calibration"]["source"])
+    return [storage.file_digest(sample.path) for sample in samples]
+
+
 def samples_for_model(wildcards):
     return SAMPLES[wildcards.model]
 

@@ -45,14 +45,18 @@ class FittingModel:
         names = self.library.closest(edge, found.estimate, request.elements, request.closest)
         return replace(found, estimate=replace(found.estimate, closest=names))
 
-    def assess_with_hints(self, edge: Edge, hints: np.ndarray, with_curves: bool = False) -> Assessment:
+    def assess_with_hints(
+        self, edge: Edge, hints: np.ndarray, with_curves: bool = False
+    ) -> Assessment:
         """`hints` has a row of `hint_features` for each spectrum."""
         inputs = np.hstack([spectrum_features(edge), hints], dtype=np.float32)
         proposal, screen = Proposal.from_output(self.proposer(inputs)), softmax(self.screen(inputs))
         onto, is_copper = projection(edge.layout), verdict.looks_like_copper(screen)
         data = edge.values[:, edge.layout.covered] @ onto.from_bins
         amounts = np.hstack([proposal.amounts, proposal.overlaps])
-        start = fitting.scaled(self.shapes, onto, data, edge.noise / GRID.step**0.5, amounts, proposal.conditions)
+        start = fitting.scaled(
+            self.shapes, onto, data, edge.noise / GRID.step**0.5, amounts, proposal.conditions
+        )
         fitted = fitting.refined(start, self.shapes, onto, is_copper | with_curves, OFFSET_ERROR)
         significance = verdict.significance(start, fitted, is_copper) * edge.is_filled
 

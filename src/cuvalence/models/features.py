@@ -18,7 +18,10 @@ L3_BINS = 54  # up to 940 eV
 WIDE_EDGES = np.r_[923.85:939:4.05, 940.05:966.2:0.6]
 PRE_EDGE_EDGES = np.arange(909.0, 925.0, 3.0)
 LARGEST = 8.0  # times the structure of L3
-HINTS, ARE_LISTED = 2 + len(GROUPS) + len(OVERLAPS), 1  # how many; which says that elements are given
+HINTS, ARE_LISTED = (
+    2 + len(GROUPS) + len(OVERLAPS),
+    1,
+)  # how many; which says that elements are given
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,9 @@ class Library:
         coefficients = instrument.transformed(self.spectra[rows[0]].astype(float), unchanged)
         return coefficients @ instrument.sampling(np.asarray(energy, float))
 
-    def closest(self, edge: Edge, found: Estimate, elements: frozenset[str] | None, count: int) -> np.ndarray:
+    def closest(
+        self, edge: Edge, found: Estimate, elements: frozenset[str] | None, count: int
+    ) -> np.ndarray:
         """Names of the materials that correlate best, once the offset is undone."""
         energy = edge.layout.grid.centres[edge.layout.covered]
         first = round(float(energy[0] - instrument.ENERGY[0]) / instrument.STEP)

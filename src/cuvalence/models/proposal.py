@@ -44,8 +44,12 @@ class Proposal:
             overlaps=sizes[:, -len(OVERLAPS) :],
         )
 
-    def intervals(self, margins: np.ndarray, with_elements: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def intervals(
+        self, margins: np.ndarray, with_elements: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """`margins` is what calibration adds: (without and with elements, KINDS, QUANTITIES)."""
-        margin = np.where(with_elements[:, None], self.amounts @ margins[1], self.amounts @ margins[0])
+        margin = np.where(
+            with_elements[:, None], self.amounts @ margins[1], self.amounts @ margins[0]
+        )
         low, high = self.values - self.below - margin, self.values + self.above + margin
         return np.maximum(low, 0), np.minimum(high, CEILINGS)

@@ -101,6 +101,11 @@ def transformed(mu: np.ndarray, response: np.ndarray) -> np.ndarray:
     return coefficients.view(coefficients.real.dtype)
 
 
+def blurred(mu: np.ndarray, resolution: np.ndarray) -> np.ndarray:
+    """By a Gaussian of this FWHM, and still on ENERGY."""
+    return np.fft.irfft(np.fft.rfft(mu * WINDOW) * transfer(0 * resolution, resolution))
+
+
 def sampling(energy: np.ndarray) -> np.ndarray:
     """The matrix from `transformed` to channels at these energies."""
     phase = FREQUENCY[:, None] * (np.clip(energy, *READABLE) - ENERGY[0]).astype(np.float32)

@@ -84,7 +84,9 @@ def _fit_window(energy: np.ndarray, by_bin: np.ndarray) -> tuple[np.ndarray, np.
     slope = (offset / max(spread**2, 1e-9)) @ residual
     exponent = np.where(slope < 0, _ratio(slope * pivot, level), 0).clip(max=EXPONENTS[1])
     curvature = (level * exponent * (exponent + 1) / (2 * pivot**2)).astype(np.float32)
-    residual -= np.column_stack([offset, offset**2 - np.mean(offset**2)]) @ np.array([slope, curvature])
+    residual -= np.column_stack([offset, offset**2 - np.mean(offset**2)]) @ np.array(
+        [slope, curvature]
+    )
     roughness = np.sqrt(np.einsum("ij,ij->j", residual, residual) / max(len(energy) - 2, 1))
     return np.array(np.broadcast_arrays(pivot, level, slope, spread, span), np.float32), roughness
 

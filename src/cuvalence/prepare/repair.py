@@ -94,9 +94,13 @@ def _spikes(
     energy: np.ndarray, rows: np.ndarray, curvature: np.ndarray, sigma: np.ndarray, threshold: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Row, channel and local median of the spikes where the curvature passes `threshold` sigmas."""
-    row, first = np.divmod(np.flatnonzero(curvature > threshold * sigma[:, None]), curvature.shape[1])
+    row, first = np.divmod(
+        np.flatnonzero(curvature > threshold * sigma[:, None]), curvature.shape[1]
+    )
     # The middle of a wide spike is flat, and an end channel has no curvature: take neighbours too.
-    row, channel = np.divmod(np.unique(row * len(energy) + first + np.arange(3)[:, None]), len(energy))
+    row, channel = np.divmod(
+        np.unique(row * len(energy) + first + np.arange(3)[:, None]), len(energy)
+    )
     window = np.sort(_window(rows, row, channel))
     median = window[:, HALF_WINDOW]
     height = rows[row, channel] - median
@@ -110,7 +114,9 @@ def _spikes(
 
 def _window(rows: np.ndarray, row: np.ndarray, channel: np.ndarray) -> np.ndarray:
     centre = channel.clip(HALF_WINDOW, max(rows.shape[1] - 1 - HALF_WINDOW, HALF_WINDOW))
-    around = np.minimum(centre[:, None] + np.arange(-HALF_WINDOW, HALF_WINDOW + 1), rows.shape[1] - 1)
+    around = np.minimum(
+        centre[:, None] + np.arange(-HALF_WINDOW, HALF_WINDOW + 1), rows.shape[1] - 1
+    )
     return rows.take(row[:, None] * rows.shape[1] + around)
 
 

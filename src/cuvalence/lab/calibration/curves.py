@@ -9,13 +9,13 @@ from scipy.special import expit, logit
 
 from cuvalence.core.errors import InputError
 from cuvalence.core.states import STANDARDS
-from cuvalence.lab.calibration.sheet import Sample
+from cuvalence.lab.calibration.sheet import PLATEAU, Sample
 from cuvalence.lab.training.phases import Phases
 from cuvalence.lab.training.recipe import Normal
 from cuvalence.physics import instrument
 from cuvalence.physics.kinds import STATE_OF_KIND
 from cuvalence.physics.line_shapes import LineShape, absorption
-from cuvalence.prepare.axis import Grid, bin_weights
+from cuvalence.prepare.axis import Grid
 
 GRID = Grid(921.0, 968.0, 0.2)
 CONDITIONS = ("offset", "resolution", "log saturation", "log odds", "scale", "level", "slope")
@@ -23,7 +23,7 @@ CONDITIONS = ("offset", "resolution", "log saturation", "log odds", "scale", "le
 ERROR_FLOOR, RELATIVE_ERROR = 0.012, 0.015
 # Even a good standard may have a skin of oxide, or be reduced by the beam: about a hundredth.
 USUAL_IMPURITY, IMPURITY_ODDS = {"Cu": "Cu2O", "Cu2O": "CuO", "CuO": "Cu2O"}, Normal(-4.6, 1.0)
-L3_PLATEAU, L3_SHARE = (943.0, 948.0), 0.6  # eV, and about how many edge steps high it is
+PLATEAU_HEIGHT = 0.6  # about, in edge steps
 
 
 @dataclass(frozen=True)
@@ -61,19 +61,8 @@ class Curve:
 
 
 def make_curve(sample: Sample, phases: Phases) -> Curve:
-    energy, intensity = sample.spectrum()
-    energy, first, repeats = np.unique(energy.round(2), return_index=True, return_counts=True)
-    weights = bin_weights(energy, GRID.edges)
-    covered = weights.any(axis=0)
-    centres, values = (
-        GRID.centres[covered],
-        (np.add.reduceat(intensity, first) / repeats @ weights)[covered],
-    )
-    plateau = (centres > L3_PLATEAU[0]) & (centres < L3_PLATEAU[1])
-    if not plateau.any() or centres[0] > 930:
-        raise InputError(f"{sample.path}: calibration needs data from 930 to 944 eV; drop this row")
-    values = values - values[centres < max(925, centres[1])].mean()
-    values *= L3_SHARE / values[plateau].mean()
+    centres, values = sample.binned(GRID)
+    values *= PLATEAU_HEIGHT / values[(centres > PLATEAU[0]) & (centres < PLATEAU[1])].mean()
     noise = 0.6 * np.median(np.abs(np.diff(values[centres > 937], n=2)))
     deviation = np.sqrt(noise**2 + ERROR_FLOOR**2 + (RELATIVE_ERROR * values) ** 2)
     return Curve(sample, *_sites_of(sample, phases), centres, values, deviation)
@@ -81,7 +70,10 @@ def make_curve(sample: Sample, phases: Phases) -> Curve:
 
 def _sites_of(sample: Sample, phases: Phases) -> tuple[Phases, Normal]:
     """The compound's sites on either side of its state, and the log odds of the second."""
-    state, formula = (sample.lowest + sample.highest) / 2, Composition(sample.compound).reduced_formula
+    state, formula = (
+        (sample.lowest + sample.highest) / 2,
+        Composition(sample.compound).reduced_formula,
+    )
     is_standard = sample.compound in STANDARDS
     found = phases[np.isin(phases.kind, STANDARDS) if is_standard else phases.formula == formula]
     found = found[np.argsort(-found.popularity, kind="stable")]

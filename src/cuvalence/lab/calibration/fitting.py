@@ -76,12 +76,21 @@ class FittedCurve:
     def conditions(self) -> dict[str, float]:
         return dict(zip(CONDITIONS, self.parameters.tolist(), strict=False))
 
+    def __str__(self) -> str:
+        conditions = ", ".join(f"{name} {value:.2f}" for name, value in self.conditions.items())
+        residual = np.std(self.values - self.curve.values)
+        return f"{self.curve.sample.path.name}: {conditions}; residual {residual:.3f} steps"
+
     def sites(self, kind: str) -> list[np.ndarray]:
         """The parameters, above their variances, of each site of this kind that shows."""
         both = np.array([self.parameters, self.variances])[:, len(CONDITIONS) :]
         kinds = self.curve.sites.kind
         shown = len(kinds) if self.conditions["log odds"] > FAINTEST_ODDS else 1
-        return [site for site, k in zip(np.hsplit(both, len(kinds)), kinds[:shown], strict=False) if k == kind]
+        return [
+            site
+            for site, k in zip(np.hsplit(both, len(kinds)), kinds[:shown], strict=False)
+            if k == kind
+        ]
 
     @property
     def values(self) -> np.ndarray:

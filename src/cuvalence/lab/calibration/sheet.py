@@ -6,12 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-import cuvalence
+from cuvalence.analysis.files import read
 from cuvalence.core.errors import InputError
 from cuvalence.core.spectrum import Spectrum
+from cuvalence.prepare.axis import Grid, bin_weights
 from cuvalence.storage import PathLike
 
 COLUMNS = ("file", "compound", "source", "technique", "lowest", "highest", "elements")
+NEEDED, PRE_EDGE_END = (930, 944), 925.0  # eV
+PLATEAU = (943.0, 948.0)  # eV; between the edges, where even a scan of L3 alone has a height
 
 
 @dataclass(frozen=True)
@@ -26,11 +29,25 @@ class Sample:
     credit: str
 
     def spectrum(self) -> Spectrum:
-        spectrum = cuvalence.read(self.path)
+        spectrum = read(self.path)
         if spectrum.count != 1:
             raise InputError(f"{self.path}: holds {spectrum.count} spectra; give one a file")
         order = np.argsort(spectrum.energy, kind="stable")
         return Spectrum(spectrum.energy[order], spectrum.intensity.ravel()[order].astype(float))
+
+    def binned(self, grid: Grid) -> Spectrum:
+        """On the bins that it covers, less the level of its first few eV."""
+        energy, intensity = self.spectrum()
+        energy, first, repeats = np.unique(energy.round(2), return_index=True, return_counts=True)
+        weights = bin_weights(energy, grid.edges)
+        covered = weights.any(axis=0)
+        values = (np.add.reduceat(intensity, first) / repeats @ weights)[covered]
+        energy = grid.centres[covered]
+        if energy.size < 2 or energy[0] > NEEDED[0] or energy[-1] < NEEDED[1]:
+            raise InputError(
+                f"{self.path}: it must cover {NEEDED[0]} to {NEEDED[1]} eV; drop this row"
+            )
+        return Spectrum(energy, values - values[energy <= max(PRE_EDGE_END, energy[0])].mean())
 
 
 def read_samples(sheet: PathLike, folder: PathLike | None = None) -> list[Sample]:
@@ -45,7 +62,7 @@ def read_samples(sheet: PathLike, folder: PathLike | None = None) -> list[Sample
             raise InputError(f"{sheet}: no column {missing[0]!r}; it needs, with tabs: {COLUMNS}")
         rows = [row for row in reader if row["file"].strip()]
     try:
-        return [
+        samples = [
             Sample(
                 path=Path(folder or Path(sheet).parent, row["file"]),
                 compound=row["compound"].strip(),
@@ -61,3 +78,8 @@ def read_samples(sheet: PathLike, folder: PathLike | None = None) -> list[Sample
         ]
     except ValueError as error:
         raise InputError(f"{sheet}: {error}; `lowest` and `highest` must be numbers") from error
+    if absent := [sample.path for sample in samples if not sample.path.is_file()]:
+        raise InputError(
+            f"{absent[0]}: no such file; set calibration.source to the spectra's folder"
+        )
+    return samples

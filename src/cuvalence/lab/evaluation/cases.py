@@ -8,14 +8,14 @@ from scipy.ndimage import gaussian_filter1d
 
 from cuvalence.core.spectrum import FWHM_PER_SIGMA, Spectrum
 from cuvalence.core.states import STANDARDS
-from cuvalence.lab.calibration.sheet import Sample
+from cuvalence.lab.calibration.sheet import PLATEAU, Sample
 from cuvalence.lab.training.draws import Random
 from cuvalence.models import shipped_model
 from cuvalence.physics.instrument import saturated
-from cuvalence.prepare.axis import Grid, bin_weights
+from cuvalence.prepare.axis import Grid
 
 GRID = Grid(920.0, 968.0, 0.1)
-PRE_EDGE_END, STEP_HEIGHT, PLATEAU = 926.0, (962.0, 966.0), (943.0, 948.0)  # eV
+STEP_HEIGHT = (962.0, 966.0)  # eV
 REPEATS, MIXTURES = 4, 20  # for each distortion: of each spectrum, and of each set of standards
 NOISE = 0.05  # per eV, in edge steps
 
@@ -30,16 +30,13 @@ class Case:
 
 def per_atom(sample: Sample) -> Case:
     """On GRID, rising from 0 to 1. A scan of L3 alone takes its height from the simulation."""
-    energy, intensity = sample.spectrum()
-    energy, first, repeats = np.unique(energy.round(2), return_index=True, return_counts=True)
-    weights = bin_weights(energy, GRID.edges)
-    covered = weights.any(axis=0)
-    energy, values = GRID.centres[covered], (np.add.reduceat(intensity, first) / repeats @ weights)[covered]
-    values -= values[energy <= max(PRE_EDGE_END, energy[0])].mean()
+    energy, values = sample.binned(GRID)
     is_whole = energy[-1] >= STEP_HEIGHT[1]
     low, high = STEP_HEIGHT if is_whole else PLATEAU
     window = (energy >= low) & (energy <= high)
-    height = 1.0 if is_whole else shipped_model().typical_edge(sample.compound, energy[window]).mean()
+    height = (
+        1.0 if is_whole else shipped_model().typical_edge(sample.compound, energy[window]).mean()
+    )
     spectrum = Spectrum(energy, values * height / values[window].mean())
     return Case(spectrum, sample.lowest, sample.highest, sample.elements)
 
@@ -101,13 +98,16 @@ def cases_of_source(samples: Sequence[Sample], rng: Random) -> dict[str, list[Ca
     oxide = np.linspace(0, 0.4, 17)
     is_bare = bool(standards) and standards[0].highest == 0
     groups = {
-        "As saved": [replace(c, spectrum=s.spectrum()) for c, s in zip(scaled, samples, strict=True)],
+        "As saved": [
+            replace(c, spectrum=s.spectrum()) for c, s in zip(scaled, samples, strict=True)
+        ],
         "Mixtures of Cu, Cu2O and CuO": mixed(rng.dirichlet([0.5] * 3, 2 * MIXTURES)),
         "Up to 40% Cu2O in metal": mixed(np.column_stack([1 - oxide, oxide, 0 * oxide])) * is_bare,
     }
     for name, distort in DISTORTIONS.items():
         cases = scaled * REPEATS + mixed(rng.dirichlet([0.5] * 3, MIXTURES))
         groups[name] = [
-            replace(c, spectrum=distort(c.spectrum.energy, c.spectrum.intensity, rng)) for c in cases
+            replace(c, spectrum=distort(c.spectrum.energy, c.spectrum.intensity, rng))
+            for c in cases
         ]
     return groups

@@ -22,13 +22,21 @@ CONFIDENTLY_WRONG = 0.15  # by which an interval misses the label
 
 
 def model_without(
-    source: str, samples: Sequence[Sample], phases: Phases, recipe: Recipe, seed: int
+    source: str,
+    samples: Sequence[Sample],
+    phases: Phases,
+    recipe: Recipe,
+    seed: int,
+    threads: int = 1,
 ) -> FittingModel:
     others = [sample for sample in samples if sample.source != source]
-    return train(phases, Assumptions(recipe, calibrate(others, phases, recipe.theory)[0]), seed)
+    calibration = calibrate(others, phases, recipe.theory)[0]
+    return train(phases, Assumptions(recipe, calibration), seed, threads)
 
 
-def measured_scores(models: Mapping[str, Model], samples: Sequence[Sample], seed: int) -> ScoreTable:
+def measured_scores(
+    models: Mapping[str, Model], samples: Sequence[Sample], seed: int
+) -> ScoreTable:
     """`models` holds the one that answers for each source."""
     rng, answers = np.random.default_rng(seed), defaultdict(list)
     for source, model in models.items():
@@ -36,15 +44,21 @@ def measured_scores(models: Mapping[str, Model], samples: Sequence[Sample], seed
         for group, cases in groups.items():
             answers[group] += [_answers(model, case) for case in cases]
     scores = {group: _scores(np.array(rows)) for group, rows in answers.items() if rows}
-    return ScoreTable.of(scores, "Errors are distances from the label's range; a refusal counts as 1.")
+    return ScoreTable.of(
+        scores, "Errors are distances from the label's range; a refusal counts as 1."
+    )
 
 
 def _answers(model: Model, case: Case) -> list[list[float]]:
     """State, interval and label: without elements, then with them."""
     results = (
-        predict_each(case.spectrum, Options.checked(model, elements)) for elements in (None, case.elements)
+        predict_each(case.spectrum, Options.checked(model, elements))
+        for elements in (None, case.elements)
     )
-    return [[r.oxidation_state.item(), r.low.item(), r.high.item(), case.lowest, case.highest] for r in results]
+    return [
+        [r.oxidation_state.item(), r.low.item(), r.high.item(), case.lowest, case.highest]
+        for r in results
+    ]
 
 
 def _scores(answers: np.ndarray) -> dict[str, float]:

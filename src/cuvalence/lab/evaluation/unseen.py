@@ -5,7 +5,7 @@ import numpy as np
 from cuvalence.core.records import concatenated, rows_of
 from cuvalence.core.result import Estimate
 from cuvalence.core.status import Status
-from cuvalence.core.threads import map_in_threads
+from cuvalence.core.threads import single_blas_thread
 from cuvalence.lab.evaluation.scores import RMSE, ScoreTable, rmse
 from cuvalence.lab.training.draws import Random
 from cuvalence.lab.training.examples import Truth, simulate
@@ -23,7 +23,9 @@ SPECTRA, ON_ONE_AXIS = 40_000, 100
 COVERAGE = "Coverage"
 
 
-def unseen_scores(model: FittingModel, phases: Phases, assumptions: Assumptions, seed: int) -> ScoreTable:
+def unseen_scores(
+    model: FittingModel, phases: Phases, assumptions: Assumptions, seed: int
+) -> ScoreTable:
     recipe, rng = assumptions.recipe, np.random.default_rng([seed, 2])
     count, unseen = min(SPECTRA, recipe.training.examples), split(phases, recipe.training, seed)[2]
     pool = make_pool(unseen, pool_size(10 * count), assumptions, rng)
@@ -33,7 +35,8 @@ def unseen_scores(model: FittingModel, phases: Phases, assumptions: Assumptions,
         edge = make_source(raw, model.grid).prepared()[1]
         return model.assess_with_hints(edge, truth.hints).estimate, truth
 
-    found, truths = zip(*map_in_threads(on_one_axis, rng.spawn(-(-count // ON_ONE_AXIS))), strict=True)
+    with single_blas_thread():
+        found, truths = zip(*map(on_one_axis, rng.spawn(-(-count // ON_ONE_AXIS))), strict=True)
     estimate, truth = concatenated(found), concatenated(truths)
     in_range = np.abs(truth.conditions[:, 0]) < LARGEST_OFFSET
     scores = {
@@ -42,16 +45,19 @@ def unseen_scores(model: FittingModel, phases: Phases, assumptions: Assumptions,
         if (rows & in_range).any()
     }
     note = (
-        f"{count:,} simulated measurements of {len(set(unseen.material_id)):,} materials, under all "
-        "the distortions of training. Cu, Cu2O and CuO are new draws of materials that were trained "
-        "on. Coverage is that of the 90% interval; refused spectra are not scored."
+        f"{count:,} simulated measurements of {len(set(unseen.material_id)):,} materials, under "
+        "all the distortions of training. Cu, Cu2O and CuO are new draws of materials that were "
+        "trained on. Coverage is that of the 90% interval; refused spectra are not scored."
     )
     return ScoreTable.of(scores, note)
 
 
 def _specimens(amounts: np.ndarray) -> dict[str, np.ndarray]:
     is_pure, main = amounts.max(axis=1) > 0.999, amounts.argmax(axis=1)
-    state, is_other = np.array(list(STATE_OF_KIND.values()))[main], ~(IS_STANDARD | IS_CUPRATE)[main]
+    state, is_other = (
+        np.array(list(STATE_OF_KIND.values()))[main],
+        ~(IS_STANDARD | IS_CUPRATE)[main],
+    )
     only_standards = ~amounts[:, ~IS_STANDARD].any(axis=1)
     is_cuprate = amounts[:, IS_CUPRATE].any(axis=1)
     return {
@@ -71,7 +77,9 @@ def _scores(estimate: Estimate, truth: Truth) -> dict[str, float]:
     values, is_answered = (truth.amounts @ QUANTITIES).round(5), estimate.code == Status.OK
     state, fractions = values[:, 0], values[:, 1:]
     covered = (estimate.low <= state) & (state <= estimate.high)
-    fractions_covered = (estimate.fractions_low <= fractions) & (fractions <= estimate.fractions_high)
+    fractions_covered = (estimate.fractions_low <= fractions) & (
+        fractions <= estimate.fractions_high
+    )
     calibrated, listed = truth.hints[:, :2].T
     scores = {"Refused": 1 - is_answered.mean()}
     for suffix, hinted in (

@@ -65,7 +65,7 @@ def simulate(
 
 
 def make_examples(
-    pool: Pool, count: int, recipe: Recipe, rng: Random, impostors: bool = False
+    pool: Pool, count: int, recipe: Recipe, rng: Random, impostors: bool = False, threads: int = 1
 ) -> Examples:
     """About `count` examples."""
 
@@ -77,4 +77,4 @@ def make_examples(
             return rows_of(examples, truth.label != FIRST_CAUSE + Cause.DISPERSION)
         return examples
 
-    return concatenated(map_in_threads(on_one_axis, rng.spawn(-(-count // ON_ONE_AXIS))))
+    return concatenated(map_in_threads(on_one_axis, rng.spawn(-(-count // ON_ONE_AXIS)), threads))

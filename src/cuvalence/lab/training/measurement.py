@@ -108,11 +108,19 @@ def edges(
 ) -> np.ndarray:
     """Absorption as the channels record it, without background or noise."""
     offset, resolution, saturation, thickness = conditions.T[..., None]
-    mu = instrument.scattered(instrument.saturated(mu, saturation), thickness, setup.plasmon)
-    count, response = len(mu), instrument.transfer(offset, resolution)
+    count = len(mu)
+    if saturation.any():
+        own = np.minimum(uniform(rng, settings.disorder, count), resolution)
+        mu = instrument.saturated(instrument.blurred(mu, own), saturation)
+        resolution = np.sqrt(resolution**2 - own**2)
+    mu = instrument.scattered(mu, thickness, setup.plasmon)
+    response = instrument.transfer(offset, resolution)
     mu *= 1 + normal(rng, settings.l2_gain, count) * np.exp(normal(rng, 0.5, count)) * L2_PEAKS
     if setup.is_eels and rng.random() < settings.tails_share:
-        widths = (uniform(rng, bounds, count) for bounds in (settings.tail_counts, settings.tail_width, settings.emission_tail))
+        widths = (
+            uniform(rng, bounds, count)
+            for bounds in (settings.tail_counts, settings.tail_width, settings.emission_tail)
+        )
         response = response * instrument.tails(*widths)
     energy = 933 + (setup.energy - 933) * (1 + rng.normal(0, settings.dispersion_error))
     energy = energy + rng.normal(0, setup.jitter, len(energy))

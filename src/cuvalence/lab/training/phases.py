@@ -8,11 +8,12 @@ import numpy as np
 from cuvalence.core.errors import InputError
 from cuvalence.core.records import rows_of
 from cuvalence.core.states import CHARGES, STANDARDS
-from cuvalence.lab.corpus.common_phases import CommonPhase
+from cuvalence.lab.corpus.common_phases import CommonPhase, read_common_phases
 from cuvalence.lab.corpus.spectra import MaterialSpectra
 from cuvalence.lab.training.recipe import Training
 from cuvalence.physics.kinds import STATE_OF_KIND
 from cuvalence.physics.line_shapes import bands
+from cuvalence.storage import PathLike
 
 CUPRATE_KINDS = ("cuprate Cu(I)", "cuprate Cu(II)", "cuprate hole")
 FEWEST_TO_SPLIT = 3  # formulas of a kind
@@ -71,6 +72,10 @@ def from_spectra(spectra: MaterialSpectra, common: Mapping[str, CommonPhase]) ->
             for kind in kinds.items()
         ]
     return Phases(*map(np.array, zip(*rows, strict=True)))
+
+
+def read_phases(spectra: PathLike, common_phases: PathLike) -> Phases:
+    return from_spectra(MaterialSpectra.load(spectra), read_common_phases(common_phases))
 
 
 def split(phases: Phases, settings: Training, seed: int) -> tuple[Phases, Phases, Phases]:

@@ -200,6 +200,8 @@ class Instrument(Section):
     """XAS in fluorescence yield."""
     saturation: Range
     """From a thin film to a bulk oxide."""
+    disorder: Range
+    """The part of the blur that is the specimen's own, and so comes before saturation."""
 
 
 class Recipe(Section):

@@ -47,8 +47,7 @@ def make_library(phases: Phases, assumptions: Assumptions) -> Library:
     shares = (materials.material_id[:, None] == sites.material_id) * sites.share.astype(np.float32)
     spectra = shares @ theory.corrected(sites, assumptions.calibration)
     fractions = shares @ KINDS_TO_STATES[[KINDS.index(kind) for kind in sites.kind]]
-    blur = instrument.transfer(np.zeros(1), np.full(1, LIBRARY_RESOLUTION))
-    blurred = instrument.transformed(spectra, blur) @ instrument.sampling(instrument.ENERGY)
+    blurred = instrument.blurred(spectra, np.full(1, LIBRARY_RESOLUTION))
     names = zip(materials.formula, materials.material_id, strict=True)
     return Library(
         name=np.array([f"{formula} ({name})" for formula, name in names]),

@@ -47,7 +47,9 @@ def sites_of_kind(phases: Phases, kind: str) -> Phases:
     return replace(found, kind=np.full(len(found), kind))
 
 
-def make_pool(phases: Phases, size: int, assumptions: Assumptions, rng: Random) -> Pool:
+def make_pool(
+    phases: Phases, size: int, assumptions: Assumptions, rng: Random, threads: int = 1
+) -> Pool:
     settings = assumptions.recipe.specimens
     crystal, crystal_errors = rng.random(size), theory.draw_errors(size, assumptions, rng)
     is_oriented = chance(rng, settings.polarised_share, size)
@@ -70,7 +72,7 @@ def make_pool(phases: Phases, size: int, assumptions: Assumptions, rng: Random) 
             chosen
         ]
 
-    parts = map_in_threads(realised, list(zip(KINDS, rng.spawn(len(KINDS)), strict=True)))
+    parts = map_in_threads(realised, list(zip(KINDS, rng.spawn(len(KINDS)), strict=True)), threads)
     return Pool(*map(np.array, zip(*parts, strict=True)))
 
 

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cuvalence.lab.calibration.parameters import Calibration
+from cuvalence.lab.calibration.parameters import Calibration, read_calibration
 from cuvalence.lab.training.draws import Random, normal
 from cuvalence.lab.training.phases import Phases
-from cuvalence.lab.training.recipe import Recipe
+from cuvalence.lab.training.recipe import Recipe, read_recipe
 from cuvalence.physics.line_shapes import KNOTS, PARAMETERS, LineShape, absorption
+from cuvalence.storage import PathLike
 
 ROWS_AT_ONCE = 500
 RIPPLE_CORRELATION = 0.5  # between neighbouring knots
@@ -20,6 +21,13 @@ class Assumptions:
 
     recipe: Recipe
     calibration: Calibration
+
+    @classmethod
+    def read(
+        cls, recipe: PathLike, calibration: PathLike, examples: int | None = None
+    ) -> "Assumptions":
+        """`examples` replaces the recipe's number of training examples."""
+        return cls(read_recipe(recipe).with_examples(examples), read_calibration(calibration))
 
 
 def draw_errors(count: int, assumptions: Assumptions, rng: Random) -> np.ndarray:

@@ -28,13 +28,14 @@ LEAST_MARGIN = 0.015  # about the network's own precision; it lets an interval r
 FAINTEST_SCREENED = 0.16  # noise per eV; a fainter edge would teach the screen to accept noise
 
 
-def train(phases: Phases, assumptions: Assumptions, seed: int) -> FittingModel:
+def train(phases: Phases, assumptions: Assumptions, seed: int, threads: int = 1) -> FittingModel:
+    """The result does not depend on the number of threads."""
     recipe, rng = assumptions.recipe, np.random.default_rng([seed, 1])
     training, unseen, _ = split(phases, recipe.training, seed)
     count, checks = recipe.training.examples, min(MARGIN_EXAMPLES, recipe.training.examples)
     with single_blas_thread():
-        pool = make_pool(training, pool_size(count), assumptions, rng)
-        copper = make_examples(pool, count, recipe, rng)
+        pool = make_pool(training, pool_size(count), assumptions, rng, threads)
+        copper = make_examples(pool, count, recipe, rng, threads=threads)
         shapes, streams = make_shapes(pool, assumptions, rng), rng.spawn(2)
 
         def screen_and_checks() -> tuple[Network, Examples]:
@@ -48,7 +49,7 @@ def train(phases: Phases, assumptions: Assumptions, seed: int) -> FittingModel:
             lambda: _proposer(copper, recipe, streams[0]),
             screen_and_checks,
         ]
-        proposer, (screen, examples) = map_in_threads(lambda job: job(), jobs)
+        proposer, (screen, examples) = map_in_threads(lambda job: job(), jobs, threads)
         margins = _margins(proposer, examples, recipe)
         return FittingModel(proposer, screen, margins, shapes, make_library(phases, assumptions))
 
