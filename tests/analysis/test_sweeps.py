@@ -70,6 +70,7 @@ def test_one_sweep_in_any_order_stays_whole(tmp_path, order):
     [
         ("sample", ["film B", "film A", "film C"], ("film B", "film A", "film C")),
         ("time (s)", [0, 30, 60], ("time 0 s", "time 30 s", "time 60 s")),
+        ("sample", ["foil", 17, 18], ("foil", "17", "18")),
         ("scan", [1, 2, 3], ("scan 1", "scan 2", "scan 3")),
     ],
 )

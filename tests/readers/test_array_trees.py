@@ -73,6 +73,7 @@ LAYOUTS = {
         "mca": np.ones((480, 200)),
         "emission_energy": np.arange(200.0) * 10,
     },
+    "beside a square picture": {"a": np.ones((480, 480)), "energy": ENERGY, "y": MU},
     "bin edges": plotted("d", "y", MU, np.append(ENERGY, 1000) - 0.125),
     "a matrix": {"spectrum": np.column_stack([ENERGY, MU])},
     "a matrix with names": {"t": np.array([ENERGY, BEAM, RAW]), "t@columns": ["E", "I0", "TEY"]},

@@ -83,6 +83,12 @@ def test_column_options_are_never_ignored(tmp_path):
         read(tmp_path / "a.hspy", i0_column="mesh")
 
 
+def test_i0_saved_as_a_signal_of_its_own(tmp_path):
+    beam, axes = 2 + np.sin(ENERGY / 9), [(880, 0.25, "eV")]
+    path = save_dm(tmp_path / "a.dm4", [("I0", beam, axes), ("film", beam * edge("Cu"), axes)])
+    assert read(path).intensity == pytest.approx(edge("Cu"), abs=1e-5)
+
+
 def save_with_low_loss(path, low, axis=(-10, 0.25, "eV")):
     return save_dm(path, [("low", low, [axis]), ("high", edge("Cu"), [(880, 0.25, "eV")])])
 

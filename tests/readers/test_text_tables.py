@@ -110,6 +110,10 @@ FORMS = {
     "raw and normalised": "Energy,Counts,Normalised\n" + lines("{e},{raw},{y}"),
     "unnamed detector with I0": "Energy,I0,ch1,ch2\n" + lines("{e},{i0},{raw},{i0}"),
     "negative I0": "Energy,I0,TEY\n" + lines("{e},-{i0},{raw}"),
+    "I0 with energies of its own": "Energy,I0,Energy,TEY\n" + lines("{e},{i0},{e},{raw}"),
+    "long, by detector": "energy,variable,value\n" + lines("{e},I0,{i0}\n{e},TEY,{raw}"),
+    "dashes for comments": "-- run 2\n-- energy i0 tey\n" + lines("{e} {i0} {raw}"),
+    "Markdown": "| energy | i0 | tey |\n|---|---|---|\n" + lines("| {e} | {i0} | {raw} |"),
     "in rows, with I0": "".join(
         f"{name};" + ";".join(map(str, row)) + "\n"
         for name, row in (("eV", ENERGY), ("I0", I0), ("TEY", COUNTS * I0))
@@ -165,6 +169,8 @@ def test_ambiguous_columns_are_listed_and_options_settle_them(tmp_path):
     with pytest.raises(InputError, match="1 'energy', 2 'ch1', 3 'ch2'"):
         read(path)
     assert read(path, signal_column="ch2", i0_column="2").intensity == pytest.approx(COUNTS)
+    with pytest.raises(InputError, match="the same column"):
+        read(path, signal_column="ch1", i0_column=2)
     with pytest.raises(InputError, match="no column 'ch9'"):
         read(path, signal_column="ch9")
 

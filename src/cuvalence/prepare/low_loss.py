@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cuvalence.core.errors import InputError
-from cuvalence.prepare.axis import Grid, bin_weights
+from cuvalence.prepare.axis import FINEST_STEP, Grid, bin_weights
 
 ZERO_LOSS_SEARCH = 15.0  # eV either side of zero
 ELASTIC_HALF_WIDTH = 3.0  # eV
@@ -84,7 +84,7 @@ def _zero_loss_position(energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
     near = rows[:, energy < ZERO_LOSS_SEARCH]
     # The smaller of two neighbours cannot be a one-channel spike.
     top = np.minimum(near[:, 1:], near[:, :-1]).argmax(axis=1)
-    reach = max(2, round(0.75 / float(np.median(np.diff(energy)))))
+    reach = max(2, round(0.75 / max(float(np.median(np.diff(energy))), FINEST_STEP)))
     around = (top[:, None] + np.arange(1 - reach, reach + 1)).clip(0, len(energy) - 1)
     weights = np.take_along_axis(rows, around, 1).clip(min=0).astype(float)
     weights = np.square(weights / np.maximum(weights.max(axis=1, keepdims=True), 1e-30)) + 1e-12

@@ -16,7 +16,14 @@ from cuvalence.core.lazy import Region, lazy_array
 from cuvalence.core.spectrum import SeriesAxis
 from cuvalence.prepare.axis import covers_edge
 from cuvalence.readers import limits
-from cuvalence.readers.names import NOT_INCIDENT, READ_BACK, SET_POINT, SIGNALS, Quantity
+from cuvalence.readers.names import (
+    MONITORING,
+    NOT_INCIDENT,
+    READ_BACK,
+    SET_POINT,
+    SIGNALS,
+    Quantity,
+)
 from cuvalence.readers.scans import (
     Channel,
     Scan,
@@ -24,11 +31,11 @@ from cuvalence.readers.scans import (
     energy_dimension,
     is_counter,
     looks_like_energy,
+    with_shared_monitors,
     without_metres,
 )
 
 GENERIC_NAMES = {"data", "value", "values", "raw", "raw_data"}  # the group's name says more
-MONITORS = (Quantity.I0, Quantity.POSSIBLE_I0)
 POSITION = re.compile(r"(?i)(?:sample_?)?([xy])(?:_?(?:axis|pos\w*|[nu]m))?")
 LARGEST_TABLE = 10_000_000  # values
 
@@ -93,7 +100,7 @@ def scans_of(arrays: Sequence[Array], remedy: str) -> list[Scan]:
         if array.is_list and POSITION.fullmatch(short_name(array.path)):
             neighbours[posixpath.dirname(array.path)].append(array)
     scans = [_scan(cluster, neighbours, size > limits.EAGER_BYTES) for cluster in clusters]
-    return _with_shared_monitors(scans, [cluster.source.entry for cluster in clusters])
+    return with_shared_monitors(scans, [cluster.source.entry for cluster in clusters])
 
 
 def load(data: Any, region: Region | tuple[()] = ()) -> np.ndarray:
@@ -185,6 +192,10 @@ def _folders(path: str) -> Iterator[str]:
         yield path
 
 
+def _is_square(array: Array) -> bool:
+    return array.data.ndim == 2 and array.data.shape[0] == array.data.shape[1]
+
+
 def _top_group(array: Array) -> str:
     return posixpath.dirname(array.path).partition("/")[0]
 
@@ -193,8 +204,10 @@ def _clusters(arrays: Sequence[Array]) -> list[_Cluster]:
     axes = {axis for array in arrays for axis in array.axes.values()}
     nearby = _Energies(_energy_lists(arrays), axes)
     clusters: dict[tuple[str, bytes], _Cluster] = {}
-    for array in arrays:
-        if array in axes or array in nearby.lists:
+    # A square array may be a mere picture, so it is in doubt only if there is nothing else.
+    for array in sorted(arrays, key=_is_square):
+        is_picture = _is_square(array) and clusters and not array.axes
+        if array in axes or array in nearby.lists or is_picture:
             continue
         for source, energy, dimension in _declared_energy(array) or nearby.of(array):
             key = (_top_group(source), energy.values.tobytes())
@@ -255,7 +268,7 @@ class _Energies:
             in_entry = self.within.get((array.entry, best.data.size), []) if array.entry else []
             if in_entry and in_entry[0] in self.declared and best not in self.declared:
                 fitting = [best := in_entry[0]]
-            is_monitor = array.described.quantity in MONITORS
+            is_monitor = array.described.quantity in MONITORING
             chosen = (
                 [e for e in fitting if self.rank[e] == self.rank[best]] if is_monitor else [best]
             )
@@ -320,34 +333,3 @@ def _other_axes(array: Array, energy: int, positions: list[Array]) -> dict[int, 
 def _direction(array: Array) -> str:
     match = POSITION.fullmatch(short_name(array.path))
     return match[1].lower() if match else ""
-
-
-def _with_shared_monitors(scans: list[Scan], entries: list[str]) -> list[Scan]:
-    """An I0 stored apart, on energies of its own, serves the scans that have none."""
-
-    def monitors(scan: Scan) -> list[Channel]:
-        return [c for c in scan.channels if c.quantity in MONITORS]
-
-    apart = [
-        (scan, entry)
-        for scan, entry in zip(scans, entries, strict=True)
-        if monitors(scan) and len(monitors(scan)) == len(scan.channels) - 1
-    ][:100]
-    shared = []
-    for scan, entry in zip(scans, entries, strict=True):
-        lenders = [] if monitors(scan) else [other for other, e in apart if e in ("", entry)]
-        lent = (_moved(c, other, scan) for other in lenders for c in monitors(other))
-        shared.append(replace(scan, channels=[*scan.channels, *filter(None, lent)]))
-    return shared
-
-
-def _moved(monitor: Channel, source: Scan, target: Scan) -> Channel | None:
-    old, new = source.channels[0].in_ev(), target.channels[0].in_ev()
-    if np.array_equal(old, new):
-        return monitor
-    if monitor.values.ndim > 1 or not covers_edge(old) or not covers_edge(new):
-        return None
-    order = np.argsort(old)
-    return replace(
-        monitor, values=np.interp(new, old[order], monitor.values[order], np.nan, np.nan)
-    )

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -78,15 +79,18 @@ def _walk(file: h5py.File) -> _Tree:
 
 
 def _linked(group: h5py.Group, name: str) -> h5py.HLObject | None:
-    try:
-        return group.get(name)
-    except RuntimeError:  # a link that leads back to itself
-        return None
+    """None for a link that leads nowhere or back to itself, or a type that NumPy lacks."""
+    with suppress(RuntimeError, TypeError, ValueError):
+        item = group.get(name)
+        return item if not isinstance(item, h5py.Dataset) or item.dtype.itemsize else None
+    return None
 
 
 def _texts(item: h5py.HLObject, name: str) -> list[str]:
-    values = np.ravel(item.attrs.get(name, []))[: limits.MAX_OBJECTS].tolist()
-    return [v.decode(errors="replace") if isinstance(v, bytes) else str(v) for v in values]
+    with suppress(OSError, TypeError):  # an attribute that cannot be read must not cost the data
+        values = np.ravel(item.attrs.get(name, []))[: limits.MAX_OBJECTS].tolist()
+        return [v.decode(errors="replace") if isinstance(v, bytes) else str(v) for v in values]
+    return []
 
 
 def _names_in(texts: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ from cuvalence.readers import cells
 from cuvalence.readers.names import ENERGY, words_of
 
 SEARCHED_LINES = 12
-COMMENT_MARK = re.compile(r"^ *(#L\b|[#%!*/;@$&>~]+|'(?= ))")
+COMMENT_MARK = re.compile(r"""^ *(#L\b|[^\w\s"'(\[,]+|'(?= ))""")
 # "# Column.1: energy eV" in XDI, and its like.
 NUMBERED = re.compile(r"(?i)\W{0,9}col(?:umn)?[ ._#]{0,3}(\d{1,6}) *[:=] *(\S.*)")
 UNIT = re.compile(
@@ -31,6 +31,7 @@ class Heading:
 class Layout:
     delimiter: str | None  # None: any white space
     numeric: tuple[int, ...]  # the columns that hold numbers
+    measured: tuple[int, ...]  # some of those, which cannot be labels
     marks: set[str]  # the decimal marks in use
 
 
@@ -99,8 +100,9 @@ def _as_names(line: str, layout: Layout, width: int) -> list[str] | None:
 def _ways_to_split(line: str, delimiter: str | None, width: int) -> Iterator[list[str]]:
     bare = COMMENT_MARK.sub("", line).strip(" ")
     if delimiter:
-        yield cells.split(bare, delimiter)
-        yield cells.split(line, delimiter)  # the mark may be a column's name, or the delimiter
+        # The mark may be the delimiter after an empty cell, or the name of a column.
+        readings = (line, bare) if line.lstrip(" ").startswith(delimiter) else (bare, line)
+        yield from (cells.split(reading, delimiter) for reading in readings)
     bare = bare.strip()
     yield re.split(r"\s{2,}|\t", bare)
     yield cells.split(bare, None)

@@ -12,8 +12,15 @@ import numpy as np
 from cuvalence.core.errors import InputError
 from cuvalence.core.spectrum import Image, SeriesAxis
 from cuvalence.readers import limits
-from cuvalence.readers.names import Quantity
-from cuvalence.readers.scans import Channel, Contents, Scan, energy_channel, energy_dimension
+from cuvalence.readers.names import Quantity, subject_of, words_of
+from cuvalence.readers.scans import (
+    Channel,
+    Contents,
+    Scan,
+    energy_channel,
+    energy_dimension,
+    with_shared_monitors,
+)
 
 Signal = Mapping[str, Any]  # RosettaSciIO's dictionary
 
@@ -105,7 +112,7 @@ def _contents(signals: Sequence[Signal]) -> Contents:
         raise InputError(
             "nothing in it has an energy axis; give a spectrum, or calibrate its axis in eV or keV"
         )
-    return Contents(scans, images)
+    return Contents(with_shared_monitors(scans, [""] * len(scans)), images)
 
 
 def _scan(data: Any, axes: Sequence[SeriesAxis], name: str, technique: str) -> Scan | None:
@@ -116,10 +123,11 @@ def _scan(data: Any, axes: Sequence[SeriesAxis], name: str, technique: str) -> S
     index = energy_dimension(energies)
     others = [i for i in range(len(axes)) if i != index]
     is_eels = "EELS" in technique or "loss" in energies[index].words
+    # A title is prose, unless it is just a word such as I0.
     signal = Channel(
         name,
         data.transpose([*others, index]) if others else np.asarray(data, float),
-        aliases=("signal",),  # a title is prose, and says nothing sure about the quantity
+        aliases=("signal" if subject_of(words_of(name)) or not name else name,),
         declared=Quantity.ABSORPTION if is_eels else Quantity.SIGNAL,
         axes=tuple(axes[i] for i in others),
     )

@@ -19,7 +19,8 @@ def read(text: str) -> list[Scan]:
     technique = header.get("SIGNALTYPE", "").upper()
     if technique[:3] in NOT_ABSORPTION:
         raise InputError(f"its SIGNALTYPE is {technique}; give an EELS or XAS spectrum")
-    body = re.sub(r"(?m)^[ \t]*#.*", "", re.split(r"(?im)^[ \t]*#ENDOFDATA", text)[0])
+    body = re.split(r"(?im)^[ \t]*#SPECTRUM\b.*", text)[-1]
+    body = re.sub(r"(?m)^[ \t]*#.*", "", re.split(r"(?im)^[ \t]*#ENDOFDATA", body)[0])
     if "." not in body and "," in header.get("XPERCHAN", ""):  # saved with decimal commas
         body = re.sub(r"(?<=\d),(?=\d)", ".", body)
     numbers = cells.floats(re.findall(r"[^\s,;]+", body))

@@ -28,6 +28,7 @@ class Quantity(Enum):
 
 
 SIGNALS = {Quantity.ABSORPTION, Quantity.YIELD, Quantity.TRANSMITTED, Quantity.SIGNAL}
+MONITORING = {Quantity.I0, Quantity.POSSIBLE_I0}
 
 ENERGY = re.compile(r"energ|\b([km]?ev|hv|hν|hnu|mono|eloss|eph)\b|^(e|en|loss)\b")
 READ_BACK = re.compile(r"read|actual|enc|rbv|feedback|fbk|calib")

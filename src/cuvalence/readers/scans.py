@@ -10,7 +10,7 @@ import numpy as np
 
 from cuvalence.core.spectrum import Image, SeriesAxis
 from cuvalence.prepare.axis import covers_edge, in_ev
-from cuvalence.readers.names import ENERGY, Quantity, quantity_named, words_of
+from cuvalence.readers.names import ENERGY, MONITORING, Quantity, quantity_named, words_of
 
 ENERGY_UNIT = re.compile(r"\b([km]?) ?(ev|electron ?volts?)\b")
 EV_PER_UNIT = {"": 1.0, "k": 1e3, "m": 1e-3}
@@ -128,3 +128,34 @@ def without_metres(axis: SeriesAxis) -> SeriesAxis:
         return axis
     factor, units = (1e9, "nm") if abs(axis.step) < 1e-7 else (1e6, "µm")
     return SeriesAxis(axis.name, axis.values * factor, units)
+
+
+def with_shared_monitors(scans: list[Scan], entries: list[str]) -> list[Scan]:
+    """An I0 stored apart, on energies of its own, serves the scans of its entry that have none."""
+
+    def monitors(scan: Scan) -> list[Channel]:
+        return [c for c in scan.channels if c.quantity in MONITORING]
+
+    apart = [
+        (scan, entry)
+        for scan, entry in zip(scans, entries, strict=True)
+        if monitors(scan) and len(monitors(scan)) == len(scan.channels) - 1
+    ][:100]
+    shared = []
+    for scan, entry in zip(scans, entries, strict=True):
+        lenders = [] if monitors(scan) else [other for other, e in apart if e in ("", entry)]
+        lent = (_moved(c, other, scan) for other in lenders for c in monitors(other))
+        shared.append(replace(scan, channels=[*scan.channels, *filter(None, lent)]))
+    return shared
+
+
+def _moved(monitor: Channel, source: Scan, target: Scan) -> Channel | None:
+    old, new = source.channels[0].in_ev(), target.channels[0].in_ev()
+    if np.array_equal(old, new):
+        return monitor
+    if monitor.values.ndim > 1 or not covers_edge(old) or not covers_edge(new):
+        return None
+    order = np.argsort(old)
+    return replace(
+        monitor, values=np.interp(new, old[order], monitor.values[order], np.nan, np.nan)
+    )

@@ -84,9 +84,9 @@ def _layout(lines: list[str], delimiters: Sequence[str | None]) -> Layout:
     """From a few lines of the later two thirds, where a header is least likely."""
     body = [line for line in lines if not _is_comment(line)]
     if len(body) < 2:
-        return Layout(None, (), set())
+        return Layout(None, (), (), set())
     later = body[len(body) // 3 :: max(1, len(body) // 12)]
-    numeric_first = [line for line in later if line.lstrip(' "')[0].isdigit()]
+    numeric_first = [line for line in later if line.lstrip(' "')[:1].isdigit()]
     sample = numeric_first if len(numeric_first) > 1 else later
     present = [d for d in delimiters if d is None or any(d in line for line in sample)] or [None]
     delimiter = max(present, key=lambda d: _fitness([line[:400] for line in sample], d))
@@ -94,7 +94,9 @@ def _layout(lines: list[str], delimiters: Sequence[str | None]) -> Layout:
     patterns = Counter(tuple(i for i, c in enumerate(row) if cells.is_number(c)) for row in rows)
     numeric = max(patterns, key=lambda columns: (len(columns) > 1, patterns[columns], len(columns)))
     marks = cells.decimal_marks(c for row in rows for c in row[:200] if cells.is_number(c))
-    return Layout(delimiter, numeric, marks)
+    distinct = {i: {row[i] for row in rows if i < len(row)} for i in numeric[:FEWEST_ENERGIES]}
+    varying = tuple(i for i, values in distinct.items() if 2 * len(values) > len(rows))
+    return Layout(delimiter, numeric, varying if len(varying) > 1 else tuple(distinct), marks)
 
 
 def _fitness(lines: list[str], delimiter: str | None) -> tuple[bool, int]:
@@ -107,11 +109,9 @@ def _fitness(lines: list[str], delimiter: str | None) -> tuple[bool, int]:
 
 
 def _blocks(lines: list[str], layout: Layout) -> list[_Block]:
-    checked = layout.numeric[:FEWEST_ENERGIES]
-
     def is_data(line: str) -> bool:
         row = [] if _is_comment(line) else cells.split(line, layout.delimiter)
-        expected = [row[i] for i in checked if i < len(row)]
+        expected = [row[i] for i in layout.measured if i < len(row)]
         return any(map(cells.is_number, expected)) and not any(map(cells.is_text, expected))
 
     start = next((i for i, line in enumerate(lines) if is_data(line)), len(lines))
@@ -139,7 +139,7 @@ def _blocks(lines: list[str], layout: Layout) -> list[_Block]:
 
 def _has_words(line: str) -> bool:
     """False for a row of data with a damaged cell, which still begins with a number."""
-    return not line.lstrip(' "')[0].isdigit()
+    return not line.lstrip(' "')[:1].isdigit()
 
 
 def _tidy_numbers(lines: list[str], layout: Layout) -> np.ndarray | None:
@@ -229,8 +229,17 @@ def _untidy_numbers(
         rows = [row for row in rows if len(row) >= usual]
     columns = list(zip(*(row[:width] + [""] * (width - len(row)) for row in rows), strict=True))
     values = np.column_stack([cells.to_numbers(list(column), layout.marks) for column in columns])
-    mostly_words = np.flatnonzero(np.isnan(values).mean(axis=0) > 0.5).tolist()
-    return lines, values, {i: np.array(columns[i], object) for i in mostly_words if all(columns[i])}
+    gaps = np.flatnonzero(np.isnan(values).any(axis=0)).tolist()
+    words = {i: np.array(columns[i], object) for i in gaps if _holds_labels(columns[i])}
+    values[:, list(words)] = np.nan
+    return lines, values, words
+
+
+def _holds_labels(column: Sequence[str]) -> bool:
+    """A few names, many times over; some of them may be numbers."""
+    counts = Counter(column)
+    is_repeated = "" not in counts and min(counts.values()) >= SHORTEST_BLOCK
+    return is_repeated and any(map(cells.is_text, counts))
 
 
 def _count_strays(values: np.ndarray) -> int:

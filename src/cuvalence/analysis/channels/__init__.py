@@ -36,6 +36,8 @@ def _of_group(
     others = [channel for channel in group.others if channel not in labelling]
     if not others:
         return []
+    if wide := sweeps.as_channels(scan, group.energy, others, parts):
+        return spectra_of(wide, selection, options)
     detectors, remarks = Chooser(scan, energy, selection, options).detectors(others)
     numbers = {channel: number for number, channel in enumerate(scan.channels, 1)}
 

@@ -8,7 +8,14 @@ import numpy as np
 from cuvalence.analysis.channels.selection import Selection, ambiguous, find, listing
 from cuvalence.core.errors import InputError
 from cuvalence.prepare.axis import covers_edge
-from cuvalence.readers.names import NOT_INCIDENT, READ_BACK, SET_POINT, SIGNALS, Quantity
+from cuvalence.readers.names import (
+    MONITORING,
+    NOT_INCIDENT,
+    READ_BACK,
+    SET_POINT,
+    SIGNALS,
+    Quantity,
+)
 from cuvalence.readers.scans import Channel, Scan, is_counter, is_ordered
 
 LEAST_FILLED = 0.05  # of the fullest column; an emptier one holds the user's side calculations
@@ -46,6 +53,12 @@ def groups_of(scan: Scan, selection: Selection) -> list[Group]:
         current = groups.get(channel, current)
         if current and channel not in left_out:
             current.others.append(channel)
+    # An I0 that comes with its own copy of the energies still belongs to the others.
+    is_monitor = any(
+        g.others and {c.quantity for c in g.others} <= MONITORING for g in groups.values()
+    )
+    if is_monitor and all(np.array_equal(h.values, heads[0].values, True) for h in heads):
+        return [Group(heads[0], [c for c in usable if c not in left_out])]
     return list(groups.values())
 
 

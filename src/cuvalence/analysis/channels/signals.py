@@ -62,6 +62,8 @@ class Chooser:
             signals = [c for c in dict.fromkeys(find_several(self.scan, wanted)) if c in here]
             chosen = set(signals)
         monitors, watching = self._monitors([c for c in channels if c not in chosen])
+        if chosen & watching:
+            raise InputError("--signal-column and --i0-column name the same column; give two")
         rest = [c for c in channels if c not in watching]
         calculated = _calculated(rest, monitors)
         quantities = {c: Quantity.ABSORPTION if c in calculated else c.quantity for c in rest}

@@ -10,8 +10,8 @@ from cuvalence.core.spectrum import Spectrum
 from cuvalence.core.states import STANDARDS
 from cuvalence.models import shipped_model
 from cuvalence.prepare.axis import L3_ENERGY, covers_edge
-from cuvalence.readers.names import REPEAT, SIGNALS
-from cuvalence.readers.scans import Channel
+from cuvalence.readers.names import REPEAT, SIGNALS, Quantity
+from cuvalence.readers.scans import Channel, Scan
 
 REVERSAL = 5.0  # eV that the energy must turn back; less is jitter
 FEWEST_POINTS = 10
@@ -98,6 +98,20 @@ def _label(column: Channel, point: int) -> str:
         return value
     name, _, units = column.name.replace("[", "(").partition("(")
     return f"{name.strip()} {value:.10g} {units.strip(' )]') or column.units}".strip()
+
+
+def as_channels(
+    scan: Scan, energy: Channel, columns: Sequence[Channel], sweeps: Sequence[Sweep]
+) -> Scan | None:
+    """A long table whose labels name the detectors, I0 among them, with a column for each."""
+    if not sweeps or len(columns) != 1 or columns[0].values.ndim != 1:
+        return None
+    channels = [Channel(sweep.label, columns[0].values[sweep.points]) for sweep in sweeps]
+    first, *others = (energy.values[sweep.points] for sweep in sweeps)
+    has_i0 = any(channel.quantity is Quantity.I0 for channel in channels)
+    if not has_i0 or not all(np.array_equal(first, other) for other in others):
+        return None
+    return Scan(scan.name, [replace(energy, values=first), *channels], notes=scan.notes)
 
 
 def separated(spectrum: Spectrum, sweeps: Sequence[Sweep], shift: float) -> list[Spectrum]:
