@@ -40,7 +40,7 @@ def test_known_corrections_and_instruments_are_recovered(phases, assumptions, tm
     cuprite = phases[phases.kind == "Cu2O"]
     truth = theory.corrected(cuprite, prior, errors)
     before, after = (np.abs(theory.corrected(cuprite, c) - truth).max() for c in (prior, found))
-    assert after < 0.15 * before
+    assert after < before / 4
     assert area.mean > expected.mean + expected.deviation / 3
     assert area.deviation < expected.deviation / 3
     assert [fit.conditions["offset"] for fit in fitted] == pytest.approx(

@@ -38,7 +38,8 @@ def measured_scores(
     models: Mapping[str, Model], samples: Sequence[Sample], seed: int
 ) -> ScoreTable:
     """`models` holds the one that answers for each source."""
-    rng, answers = np.random.default_rng(seed), defaultdict(list)
+    rng = np.random.default_rng(seed)
+    answers: dict[str, list[list[list[float]]]] = defaultdict(list)
     for source, model in models.items():
         groups = cases_of_source([sample for sample in samples if sample.source == source], rng)
         for group, cases in groups.items():
