@@ -184,7 +184,7 @@ def test_a_spectrum_image_is_summarised_on_the_terminal_and_whole_in_the_table(c
     assert predict("image.hspy --out out.csv") == 1
     printed = capsys.readouterr().out
     assert "16 x 6 pixels" in printed
-    assert "24 pixels: no Cu edge" in printed
+    assert "72 pixels: ok" in printed
     assert len(printed.splitlines()) < 12
     assert column("oxidation_state") == pytest.approx(stripes()[1].ravel(), abs=0.3, nan_ok=True)
 

@@ -275,7 +275,7 @@ def _placement(items: Sequence[DataSet | Answer], settings: Settings) -> Placeme
         return None
     if settings.axis_sheet:
         with naming(settings.axis_sheet):
-            found = series_axis.from_sheet(files.read_cells(settings.axis_sheet), names)
+            found = series_axis.from_sheet(settings.companions.axis_sheet, names)
     elif len(own_axes) == len(placed) and len({(a.name, a.units) for a in own_axes}) == 1:
         values = np.concatenate([axis.values for axis in own_axes])
         found = Placement(series_axis.named_by_units(replace(own_axes[0], values=values)))

@@ -13,16 +13,18 @@ from cuvalence.core.errors import InputError, naming
 from cuvalence.core.records import members
 from cuvalence.core.result import Provenance
 from cuvalence.core.spectrum import Spectrum
+from cuvalence.datasets.blank import blank_on
 from cuvalence.datasets.standards import Standard
 
 
 @dataclass(frozen=True)
 class Companions:
-    """The spectra that the settings name."""
+    """The contents of the files that the settings name."""
 
     low_loss: Spectrum | None
     standards: tuple[Standard, ...]
     blank: Spectrum | None
+    axis_sheet: list[list[str]]  # its cells
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,18 @@ class Settings:
     @cached_property
     def companions(self) -> Companions:
         """Read once. Raises `InputError`, with the file's name, if one cannot be used."""
+        blank, cells = self._read(self.blank) if self.blank else None, []
+        if blank:
+            with naming(self.blank):
+                blank_on(blank.energy, blank)  # or else every spectrum would get the blame
+        if self.axis_sheet:
+            with naming(self.axis_sheet):
+                cells = files.read_cells(self.axis_sheet)
         return Companions(
             files.read_low_loss(self.low_loss) if self.low_loss else None,
-            as_standards([(self._read(f), state) for f, state in self.standards] or None),
-            self._read(self.blank) if self.blank else None,
+            as_standards([(self._read(file), state) for file, state in self.standards] or None),
+            blank,
+            cells,
         )
 
     @property

@@ -99,7 +99,7 @@ def _summaries(batch: Batch, inputs: str) -> Iterator[Picture]:
     answers = [answer for answer in batch.answers if not answer.error]
     scans = [answer for answer in answers if len(answer.labels) > 1]
     singles = [answer for answer in batch.answers if len(answer.labels) == 1]
-    if batch.settings.series and len(answers) > 1:
+    if (batch.settings.series or batch.settings.axis_sheet) and len(answers) > 1:
         yield _summary(batch, inputs)
         return
     if len(answers) - len(scans) > 1:

@@ -39,6 +39,8 @@ def check_replaceable(path: Path, overwrite: bool = False) -> None:
     check_folder(path.parent)
     if path.is_dir():
         raise InputError(f"{path}: is a folder; give the name of a file")
+    if not overwrite and path.exists() and not os.access(path, os.W_OK):
+        raise InputError(f"{path}: is write-protected; choose another name, or add --overwrite")
     if not overwrite and not is_superseded(path):
         raise InputError(
             f"{path}: exists, and was edited or not written by cuvalence; "

@@ -66,7 +66,7 @@ def _draw_curves(drawing: Drawing, fit: Fit) -> None:
         parts.append(("background", panel.line(energy, background, GUIDE, 0.7)))
     if is_fitted and len(energy) <= MOST_DOTS:
         diameter = float(np.interp(len(energy), (150, 600), (2.6, 1.8)))
-        parts.insert(0, ("data", panel.dots(energy, data, DATA, diameter)))
+        parts.insert(0, ("data", panel.dots(energy, data, GUIDE, diameter)))
     else:
         parts.insert(0, ("data", panel.line(energy, data, DATA, 0.8)))
     if is_fitted:

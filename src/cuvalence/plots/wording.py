@@ -63,7 +63,7 @@ def notes_in_words(notes: tuple[str, ...]) -> str:
 
 def axis_label(axis: SeriesAxis) -> str:
     name = named_by_units(axis).name or "spectrum"
-    name = "number in the name" if name == "number" else name
+    name = "spectrum number" if name == "number" else name
     name = name if len(name) == 1 or not name.islower() else name.capitalize()  # x, pH
     return f"{name} ({axis.units})" if axis.units else name
 
