@@ -19,6 +19,7 @@ COMMANDS = {
     "map": ("maps", "maps from a spectrum image, line scan or STXM stack"),
     "view": ("view", "look at spectra, series and maps in a browser, also as they arrive"),
     "demo": ("demo", "simulate example data, and map the particle among them"),
+    "simulate": ("simulate", "the spectrum of a crystal structure, and its fit to a measurement"),
     "init": ("init", "lay out a folder in which the Snakemake workflow runs"),
 }
 LIBRARY_SETTINGS = {

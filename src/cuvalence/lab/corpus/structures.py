@@ -119,8 +119,11 @@ def read_structures(paths: Iterable[PathLike]) -> tuple[list[Candidate], dict[st
                     raise InputError(f"another structure is called {candidate.material_id}; rename")
             except InputError as error:
                 problems[name] = str(error)
+            except OSError as error:
+                problems[name] = f"unreadable: {error.strerror}"
             except Exception as error:  # pymatgen's parsers raise many types
-                problems[name] = f"unreadable: {type(error).__name__}: {error}"
+                expected = "a CIF file (*.cif) or a POSCAR" if line is None else "one JSON object"
+                problems[name] = f"unreadable: {type(error).__name__}: {error}; give {expected}"
     return list(candidates.values()), problems
 
 

@@ -1,0 +1,1 @@
+"""From a computed structure to the spectrum that an instrument would measure."""
