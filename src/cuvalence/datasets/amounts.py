@@ -56,12 +56,13 @@ def measure(basis: Basis, drift: np.ndarray, tolerance: float, is_ordered: bool 
     variance = np.minimum(residual, 2 * ratio * survey.roughness + floor / freedom)
     shape = _noise_shape(basis, found, sample, drift, residual)
     if shape.is_denoised:
-        level = survey.background[:, 0]
-        variance, covariance = noise.noise_from_neighbours(
-            found.amounts, shape.amounts, level, survey.valid
-        )
-        variance = np.maximum(variance * shape.area, floor)
-        shape = shape._replace(amounts=covariance)
+        variance = floor
+        if guess := noise.noise_from_neighbours(
+            found.amounts, survey.background[:, 0], survey.valid
+        ):
+            gain = np.trace(guess[1]) / np.trace(shape.amounts)
+            variance = np.maximum(guess[0] * np.float32(gain * shape.area), floor)
+            shape = shape._replace(amounts=guess[1] / gain)
 
     beyond_noise = residual - np.minimum(variance, 1.5 * survey.roughness)
     leftovers = found.leftovers @ noise.whitening(shape.leftovers).astype(np.float32)

@@ -70,8 +70,7 @@ def _detect(amounts: Amounts, pooled: Pooled) -> tuple[np.ndarray, np.ndarray]:
     """Which spectra hold Cu, and which the model must judge alone."""
     ones = np.ones(amounts.values.shape[1], np.float32)
     total, gain = pooled.values @ ones, float(amounts.noise.amounts.sum())
-    # Neighbours were chosen for agreeing, so their mean strays further than its noise says.
-    least = SIGNIFICANT * pooled.count**0.15 * np.sqrt(gain * pooled.noise)
+    least = SIGNIFICANT * gain**0.5 * pooled.doubt
     is_significant = amounts.usable & (total > least)
     if not is_significant.any():
         return is_significant, amounts.unexplained

@@ -4,12 +4,12 @@ import numpy as np
 
 from cuvalence.datasets import curves
 from cuvalence.datasets.bounds import bounded
-from cuvalence.datasets.projection import Basis, Projection
+from cuvalence.datasets.projection import DRIFT_STEP, Basis, Projection
 from cuvalence.datasets.stack import Stack, stack_of
 
 NARROWEST_IMAGE = 8  # pixels in a row; narrower images are followed like lines
 MOST_PERIODS = 2048  # along a line
-PRECISION = 0.02  # eV; noisier periods are averaged with their neighbours
+WIDTHS = (1, 2.5, 6, 15, 40)  # periods over which the drift may be smoothed
 LARGEST_STEP = 0.5  # eV in one iteration
 SETTLED = 0.03  # eV
 ITERATIONS = 5
@@ -41,27 +41,47 @@ def track(basis: Basis, drift: np.ndarray, is_ordered: bool) -> tuple[np.ndarray
             for values in (found.pull, found.stiffness)
         )
         step = np.clip(pull / (precision + 1 / LARGEST_STEP**2), -LARGEST_STEP, LARGEST_STEP)
-        moved = _averaged(current + step, precision) if is_ordered else current + step
-        change = np.square(moved - current) @ precision / (precision.sum() + 1e-30)
-        worst = np.abs(moved - current)[precision > PRECISION**-2].max(initial=0)
-        if not remaining or max(change**0.5, worst / 2) < SETTLED / 2:
+        moved = _smoothed(current + step, precision) if is_ordered else current + step
+        change = np.abs(moved - current)
+        # What the spectra would still gain, in variances of their noise.
+        gain = np.square(np.maximum(change - DRIFT_STEP / 2, 0)) * precision / length
+        if not remaining or (gain.mean() < 0.1 and gain.max() < 3):
             break
         current = moved
     return drift, found
 
 
-def _averaged(values: np.ndarray, precision: np.ndarray) -> np.ndarray:
-    """The mean over the fewest neighbours either side that reach the wanted precision."""
-    precision = precision + 1e-6
-    totals, sums = (np.append(0, np.cumsum(a)) for a in (precision, precision * values))
-    index, result = np.arange(len(values)), np.full(len(values), sums[-1] / totals[-1])
-    for reach in [*np.geomspace(len(values), 1, 24).astype(int), 0]:
-        low, high = (index - reach).clip(min=0), (index + reach + 1).clip(max=len(values))
-        total = totals[high] - totals[low]
-        # Drift wanders, so ever more distant periods gain ever less.
-        is_enough = total * (1 + reach / 2) >= PRECISION**-2
-        result[is_enough] = (sums[high] - sums[low])[is_enough] / total[is_enough]
-    return result
+def _smoothed(values: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    """Each period's drift, drawn towards what its neighbours predict as far as they predict well.
+
+    The prediction is a local straight line, of the width that predicts best.
+    """
+    mean = values @ (precision + 1e-9) / (precision + 1e-9).sum()
+    values, variance = values - mean, 1 / (precision + 1e-9)
+    weights = 1 / (variance + SETTLED**2)
+    trials = [_predicted(values, precision, width) for width in WIDTHS]
+    # A jump of the monochromator must not decide the width.
+    squares = [np.minimum(np.square(values - trial), 9 / weights) for trial in trials]
+    best = int(np.argmin([weights @ square for square in squares]))
+    wander = max(weights**2 @ (squares[best] - variance) / (weights @ weights), 0)
+    surprise = values - trials[best]
+    wander = np.maximum(wander, np.square(surprise) - 9 * variance)
+    return mean + trials[best] + surprise * wander / (wander + variance)
+
+
+def _predicted(values: np.ndarray, precision: np.ndarray, width: float) -> np.ndarray:
+    """From the other periods, weighted by a Gaussian; 0 where they know nothing."""
+    reach = int(3 * width) + 1
+    distance = np.arange(-reach, reach + 1) / width
+    kernel = np.exp(-np.square(distance) / 2) * (distance != 0)
+
+    def moment(terms: np.ndarray, order: int) -> np.ndarray:
+        return np.correlate(np.pad(terms, reach), kernel * distance**order)
+
+    total, lever, inertia = (moment(precision, order) for order in range(3))
+    level, tilt = (moment(precision * values, order) for order in range(2))
+    inertia += 0.05 * total + 1e-9
+    return (level - lever * tilt / inertia) / (total - lever**2 / inertia + LARGEST_STEP**-2)
 
 
 def search(basis: Basis, rows: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]:

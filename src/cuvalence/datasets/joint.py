@@ -235,14 +235,14 @@ def _refused(stack: Stack, options: Options, learned: Learned | None) -> Joint:
     answers = Answers.empty(stack.count, Status.NO_EDGE)
     code, notes, error = answers.estimate.code, [*stack.notes], None
     if learned is not None:
-        fit = learned.readings
+        readings, fit = learned.readings, learned.readings.estimate
         strength = curves.squared_norms(learned.pooled.values @ learned.amounts.noise.whitening)
         verdicts = (Status.AXIS_OFF, Status.UNEXPLAINED, Status.NO_EDGE)
         verdict = next((status for status in verdicts if status in fit.code), Status.NO_EDGE)
         code[strength > (2 * SIGNIFICANT) ** 2 * learned.pooled.noise] = verdict
-        notes += [note for note in fit.notes if note in CAUSES]
+        notes += [note for note in readings.notes if note in CAUSES]
         if verdict == Status.AXIS_OFF:
-            mean = learned.spectra[fit.code == verdict].mean(axis=0)
+            mean = readings.spectra[fit.code == verdict].mean(axis=0)
             error = axis_error(options.fitting_model, Spectrum(stack.energy, mean))
     if error is not None:
         notes.append(f"the mean spectrum fits Cu with --shift {options.shift - error:.1f}")

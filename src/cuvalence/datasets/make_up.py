@@ -1,97 +1,139 @@
-"""What the purest spectra of a data set consist of.
+"""What the purest spectra of a data set, its corners, consist of.
 
-Amounts of the states are linear in the spectrum, so every phase's reading bears on the corners.
-Two things are then added that one spectrum cannot tell: no phase holds less than none of a state,
-and a corner, being the purest of many spectra, is likelier than others to hold exactly none.
+Two things are added to what their shapes say: no phase holds less than none of a state, and a
+corner, being the purest of many spectra, is likelier than others to hold exactly none.
 """
 
-from dataclasses import dataclass
-from math import erf
+from itertools import combinations
 
 import numpy as np
 
-from cuvalence.core.result import Estimate
-from cuvalence.core.states import CHARGES
-from cuvalence.datasets.readings import SIGMAS_IN_HALF_INTERVAL
+from cuvalence.core.states import CHARGES, STATES
+from cuvalence.datasets.evidence import LEAST_ERROR, Evidence
 
-DRAWS = 1000
-LEAST_ERROR = 0.01  # of a fraction that the model reads
-# The chance that a corner lacks a given state: in a specimen seen in projection, and in one of
-# separate phases. Both kinds are equally likely beforehand.
-CHANCES_OF_ABSENCE = np.array([0.15, 0.75])
+DRAWS, SWEEPS = 400, 12
+# A side of the simplex is where one state is absent. These are the chances that the data reach it:
+# in a specimen seen in projection, and in one of separate phases. Both kinds are equally likely.
+CHANCES_OF_REACHING = np.array([0.15, 0.7])
+CHANCES_OF_ABSENCE = np.array([0.15, 0.93])  # from a corner, if its side is not or is reached
+# Likewise where the data run straight from one corner to another, as in a reaction with isosbestic
+# points. Two states then change places, and a third is seldom at one end only.
+CHANCES_ALONG_A_LINE = np.array([0.02, 0.99])
 IMPURITY_DENSITY = 2.0  # the prior density of a small fraction that is not zero
 PRESENT = 0.1  # a state with no larger fraction anywhere is not a side of the simplex
+LOGISTIC = 1.702  # 1 / (1 + exp(-1.702 x)) is within 0.01 of the normal distribution function
 
 
-@dataclass(frozen=True)
-class MakeUp:
-    fractions: np.ndarray  # (corners, states)
-    covariance: np.ndarray  # (states + 1, corners, corners); the last is the oxidation state's
-
-    @classmethod
-    def of(cls, draws: np.ndarray) -> "MakeUp":
-        quantities = np.concatenate([draws, (draws @ CHARGES)[..., None]], axis=2)
-        spread = quantities - quantities.mean(axis=0)
-        return cls(draws.mean(axis=0), np.einsum("dkq,dlq->qkl", spread, spread) / len(draws))
-
-
-def draw_make_up(
-    shares: np.ndarray, corners: np.ndarray, readings: Estimate, noise: np.ndarray
+def draw_amounts(
+    evidence: Evidence, shares: np.ndarray, corners: np.ndarray, noise: np.ndarray
 ) -> np.ndarray:
-    """Samples (draws, corners, states) of the corners' fractions.
+    """Samples (draws, corners, states) of the corners' amounts.
 
     `shares` (phases, corners) gives each phase as a sum of the corners, `corners` their indices
     among the phases, and `noise` (phases, corners, corners) the covariance of the shares.
     """
-    low, high = readings.fractions_low, readings.fractions_high
-    error = np.hypot((high - low) / (2 * SIGMAS_IN_HALF_INTERVAL), LEAST_ERROR)
-    centre = _regression(shares, _likeliest(readings), error)
+    centre, rng = evidence.amounts, np.random.default_rng(0)
     scatter = np.sqrt(np.einsum("ks,pkl,ls->ps", centre, noise, centre).clip(min=1e-8))
-    error, blur = error[corners], scatter[corners]
+    is_minor = np.arange(len(STATES)) != centre.argmax(axis=1)[:, None]
+    minor, major = np.flatnonzero(is_minor), np.flatnonzero(~is_minor)
+    side = minor[:, None] % len(STATES) == np.flatnonzero(centre.max(axis=0) > PRESENT)
+    is_lined = _on_lines(shares, is_minor)[is_minor]
+    chances = np.where(is_lined, CHANCES_ALONG_A_LINE[:, None], CHANCES_OF_ABSENCE[:, None])
+    among_minor, between, among_major = (
+        evidence.covariance[np.ix_(*pair)]
+        for pair in ((minor, minor), (minor, major), (major, major))
+    )
+    draws = np.empty((DRAWS, *centre.shape))
+    draws[:, is_minor] = _gibbs(
+        centre[is_minor], among_minor, scatter[corners][is_minor], side, chances * evidence.leaning
+    )
+    # Each corner's largest amount is certainly present, and follows the others.
+    gain = np.linalg.solve(among_minor, between)
+    spread = (
+        rng.normal(size=(DRAWS // 2, len(major)))
+        @ np.linalg.cholesky(among_major - between.T @ gain).T
+    )
+    largest = centre[~is_minor] + (draws[:, is_minor] - centre[is_minor]) @ gain
+    draws[:, ~is_minor] = np.maximum(largest + np.vstack([spread, -spread]), 0.1)
+    return _enclosing(draws, draws.var(axis=0) + 1e-6, shares, 3 * scatter + LEAST_ERROR)
 
-    absent = _normal_density(centre, np.hypot(error, blur))
-    present = IMPURITY_DENSITY * _normal_share(centre / error) + 1e-12
-    rng = np.random.default_rng(0)
-    is_absent = rng.random((DRAWS, *centre.shape)) < _chance_of_absence(absent, present, centre)
-    weight = blur**2 / (blur**2 + error**2)  # noise moves a pure corner off its true place
-    normal = rng.normal(size=is_absent.shape)
-    if_absent = weight * centre + np.sqrt(weight) * error * normal
-    draws = np.where(is_absent, if_absent, np.abs(centre.clip(min=0) + error * normal))
-    draws = _enclosing(draws, np.where(is_absent, 0.1, 1) * error**2, shares, 2 * scatter)
-    # The largest fraction is whatever the others leave.
-    is_largest = centre == centre.max(axis=1, keepdims=True)
-    draws = np.where(is_largest, 1 - (draws * ~is_largest).sum(axis=2, keepdims=True), draws)
-    return draws / draws.sum(axis=2, keepdims=True)
+
+def make_up_covariance(draws: np.ndarray) -> np.ndarray:
+    """Of the corners' fractions: (states + 1, corners, corners), the last for the mean state."""
+    fractions = draws / draws.sum(axis=2, keepdims=True)
+    quantities = np.concatenate([fractions, (fractions @ CHARGES)[..., None]], axis=2)
+    spread = quantities - quantities.mean(axis=0)
+    return np.einsum("dkq,dlq->qkl", spread, spread) / len(draws)
 
 
-def _likeliest(readings: Estimate) -> np.ndarray:
-    """Where zero cuts a distribution short, its mean lies above its peak by twice its skew."""
-    mean, low, high = readings.fractions, readings.fractions_low, readings.fractions_high
-    skew = ((high - mean) - (mean - low)).clip(min=0)
-    peak = (mean - 1.9 * skew * (low < LEAST_ERROR)).clip(min=0)
-    return peak / peak.sum(axis=1, keepdims=True)
+def count_errors(draws: np.ndarray) -> np.ndarray:
+    """The relative deviation of each corner's number of atoms, against the others'."""
+    logarithms = np.log(draws.sum(axis=2))
+    contrast = logarithms - logarithms.mean(axis=1, keepdims=True)
+    return contrast.std(axis=0) * np.sqrt(draws.shape[1] / max(draws.shape[1] - 1, 1))
 
 
-def _regression(shares: np.ndarray, fractions: np.ndarray, error: np.ndarray) -> np.ndarray:
-    """The corners' fractions that best give all readings, with less weight on stray ones."""
-    weights = error**-2
-    for _ in range(3):
-        normal = np.einsum("ps,pk,pl->skl", weights, shares, shares)
-        target = np.einsum("ps,pk->sk", weights * fractions, shares)
-        found = np.linalg.solve(normal, target[..., None])[..., 0].T
-        weights = 1 / (error**2 + np.square(fractions - shares @ found) / 4)
+def _on_lines(shares: np.ndarray, is_minor: np.ndarray) -> np.ndarray:
+    """(corners, states): minor at both ends of a straight line of phases between two corners."""
+    found = np.zeros_like(is_minor)
+    for ends in map(list, combinations(range(len(is_minor)), 2)):
+        is_straight = np.abs(np.delete(shares, ends, axis=1)).sum(axis=1) < 0.04
+        if (is_straight & (shares[:, ends].min(axis=1) > 0.08)).sum() >= 3:
+            found[ends] |= is_minor[ends].all(axis=0)
     return found
 
 
-def _chance_of_absence(absent: np.ndarray, present: np.ndarray, centre: np.ndarray) -> np.ndarray:
-    """From the likelihoods of each. Impurities that are plain make hidden ones likelier."""
-    prior = CHANCES_OF_ABSENCE[:, None, None]
-    evidence = prior * absent + (1 - prior) * present
-    is_impurity = (centre < centre.max(axis=1, keepdims=True)) & (centre.max(axis=0) > PRESENT)
-    kinds = np.prod(np.where(is_impurity, evidence, 1), axis=(1, 2))
-    chance = np.tensordot(kinds / kinds.sum(), prior * absent / evidence, 1)
-    unseen = centre.max(axis=0) <= PRESENT
-    return np.where(unseen, (prior * absent / evidence)[-1], chance)
+def _gibbs(
+    centre: np.ndarray,
+    covariance: np.ndarray,
+    blur: np.ndarray,
+    side: np.ndarray,
+    chances: np.ndarray,
+) -> np.ndarray:
+    """Draws of fractions that are each either absent, to within `blur`, or positive.
+
+    This is a spike-and-slab prior (George and McCulloch, J. Am. Stat. Assoc. 88, 881, 1993).
+    `side` (fractions, sides) says to which side each belongs; none, if its state is seen nowhere.
+    `chances` (2, fractions) are those of absence, if the side is not or is reached.
+    """
+    rng, precision = np.random.default_rng(0), np.linalg.inv(covariance)
+    values = np.tile(centre, (DRAWS, 1))
+    evidence = np.ones((2, DRAWS, len(centre)))  # for each chance of absence
+    for _ in range(SWEEPS):
+        for index, row in enumerate(precision):
+            mean, error = (
+                values[:, index] - (values - centre) @ row / row[index],
+                row[index] ** -0.5,
+            )
+            width = np.hypot(error, blur[index])
+            # A reading below zero speaks for absence no less than zero does.
+            absent = np.exp(-np.square(mean.clip(min=0) / width) / 2) / (width * (2 * np.pi) ** 0.5)
+            above = 1 / (1 + np.exp(-LOGISTIC * (mean / error).clip(-8, 8)))
+            chance = chances[1, index]
+            if side[index].any():
+                reached = _chance_of_reaching(evidence, side, index)
+                chance = reached * chance + (1 - reached) * chances[0, index]
+            present = IMPURITY_DENSITY * above
+            is_absent = (
+                rng.random(DRAWS) * (chance * absent + (1 - chance) * present) < chance * absent
+            )
+            evidence[..., index] = np.where(is_absent, chances[:, [index]], 1 - chances[:, [index]])
+            tail = above * rng.uniform(0.002, 1, DRAWS)
+            if_present = mean + error / LOGISTIC * np.log((1 - tail) / tail)
+            share = (blur[index] / width) ** 2
+            if_absent = share * mean + share**0.5 * error * rng.normal(size=DRAWS)
+            values[:, index] = np.where(is_absent, if_absent, if_present.clip(min=0))
+    return values
+
+
+def _chance_of_reaching(evidence: np.ndarray, side: np.ndarray, index: int) -> np.ndarray:
+    """That fraction's side, given whether the other fractions are absent."""
+    others = side & (np.arange(len(side)) != index)[:, None]
+    missed, reached = np.exp(np.log(evidence) @ others)
+    prior = CHANCES_OF_REACHING[:, None, None]
+    by_kind = prior * reached + (1 - prior) * missed
+    kinds, own = by_kind.prod(axis=2), side[index].argmax()
+    return (kinds * (prior * reached / by_kind)[..., own]).sum(axis=0) / kinds.sum(axis=0)
 
 
 def _enclosing(
@@ -105,12 +147,3 @@ def _enclosing(
         needed = lack.max(axis=1).clip(min=0) / (push * worst).sum(axis=1)
         draws = draws + push * needed[:, None]
     return draws
-
-
-def _normal_density(value: np.ndarray, deviation: np.ndarray) -> np.ndarray:
-    # A reading below zero speaks for absence no less than zero does.
-    return np.exp(-np.square(value.clip(min=0) / deviation) / 2) / (deviation * (2 * np.pi) ** 0.5)
-
-
-def _normal_share(value: np.ndarray) -> np.ndarray:
-    return (1 + np.vectorize(erf)(value / 2**0.5)) / 2

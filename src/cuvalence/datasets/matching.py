@@ -11,7 +11,7 @@ from cuvalence.datasets.stack import Stack
 from cuvalence.datasets.standards import blurred
 
 REACH = 5.0  # eV by which spectra may lie from the references
-BLURS = (0.0, 0.3, 0.5, 0.7, 0.9, 1.2, 1.5, 1.9, 2.4)  # eV FWHM
+BLURS = (0.0, 0.12, 0.2, 0.35, 0.5, 0.7, 0.9, 1.2, 1.5, 1.9, 2.4)  # eV FWHM
 STRETCHES = 64
 STANDARDS_TOLERANCE = 0.25  # of misfit; they were measured apart, and perhaps elsewhere
 
@@ -44,6 +44,10 @@ def _best_blurred(
     stack: Stack, references: References, rows: np.ndarray, drifts: np.ndarray
 ) -> References:
     best, most = references, -np.inf
+    basis = Basis(stack, references.energy, references.curves)
+    for _ in range(2):
+        found = basis.project_rows(rows, drifts)
+        drifts = drifts + (found.pull / (found.stiffness + 1e-30)).clip(-0.2, 0.2)
     for fwhm in BLURS:
         trial = blurred(references, fwhm)
         found = Basis(stack, trial.energy, trial.curves).project_rows(rows, drifts)

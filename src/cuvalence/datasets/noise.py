@@ -87,28 +87,33 @@ def shared_area(correlations: list[float]) -> float:
 
 
 def noise_from_neighbours(
-    amounts: np.ndarray, white: np.ndarray, level: np.ndarray, valid: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+    amounts: np.ndarray, level: np.ndarray, valid: np.ndarray
+) -> tuple[np.ndarray, np.ndarray] | None:
     """Each spectrum's variance and the amounts' covariance, where no residual is left to tell.
 
-    `white` is the covariance that white noise would give. Real differences between neighbours
-    would pass for noise, so no direction may be much noisier than the quietest.
+    None if the differences between neighbours may be real, as in data that never had noise.
     """
-    pairs = np.flatnonzero(valid[1:] & valid[:-1])
-    pairs = pairs[curves.spread_over(len(pairs), 20_000)]
-    to_white = whitening(white)
-    steps = (amounts[pairs + 1] - amounts[pairs]) @ to_white / 2**0.5
-    unit_steps = steps / np.sqrt(curves.squared_norms(steps) + 1e-30)[:, None]
-    directions = np.linalg.eigh(unit_steps.T @ unit_steps)[1]
-    squares = np.square(steps @ directions)
-    groups = np.array_split(np.argsort(level[pairs]), max(1, min(LEVELS, len(pairs) // 64)))
-    by_level = np.array([np.median(squares[group], axis=0) for group in groups]) / CHI_SQUARE_MEDIAN
-    overall = by_level.mean(axis=0) + 1e-30
-    relative = np.minimum(overall / overall.min(), 4)
-    levels = [np.median(level[pairs[group]]) for group in groups]
-    variance = np.interp(level, levels, by_level[:, overall.argmin()]).astype(np.float32)
-    back = np.linalg.inv(to_white @ directions)
-    return variance, back.T @ (relative[:, None] * back)
+    middles = 1 + np.flatnonzero(valid[2:] & valid[1:-1] & valid[:-2])
+    middles = middles[curves.spread_over(len(middles), 20_000)]
+    own = amounts[middles].astype(float)
+    bends = (2 * own - amounts[middles - 1] - amounts[middles + 1]) / 6**0.5
+    if len(own) < FEWEST_FOR_STATISTICS / 2:
+        return None
+    leading = own @ np.linalg.eigh(own.T @ own)[1][:, -1]
+    has_vacuum = min(np.mean(leading > 0), np.mean(leading < 0)) > 0.01
+    if not has_vacuum and np.square(bends).mean() > own.var(axis=0).mean() / 2:
+        return None
+    # Boundaries give a few large bends, so the covariance's shape comes from their directions.
+    covariance = np.eye(own.shape[1])
+    for _ in range(4):
+        sizes = curves.squared_norms(bends @ whitening(covariance)) + 1e-30
+        covariance = (bends.T / sizes) @ bends + 1e-4 * covariance
+        covariance *= len(covariance) / np.trace(covariance)
+    squares = np.square(bends @ whitening(covariance))
+    groups = np.array_split(np.argsort(level[middles]), np.clip(len(own) // 64, 1, LEVELS))
+    levels = [np.median(level[middles[group]]) for group in groups]
+    by_level = [np.median(squares[group]) / CHI_SQUARE_MEDIAN for group in groups]
+    return np.interp(level, levels, by_level).astype(np.float32), covariance
 
 
 def _power(rows: np.ndarray) -> np.ndarray:

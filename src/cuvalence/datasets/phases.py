@@ -8,10 +8,10 @@ from cuvalence.datasets.amounts import Amounts
 from cuvalence.datasets.curves import spread_over, squared_norms
 from cuvalence.datasets.pooling import Pooled
 
-MOST_PHASES = 16
+UNLIKE_STARTS, COMMON_STARTS = 14, 8
 SAMPLE, NEAREST = 3000, 24  # spectra from everywhere, and about each extreme
 FEWEST = 2.5  # spectra in a phase of a large data set; a single one may be a fault
-CLEAR = 10.0  # signal over noise
+CLEAR = 7.0  # signal over noise
 FINEST = 0.02  # radians; closer compositions differ by about 0.02 in a fraction
 
 
@@ -32,12 +32,13 @@ def find_phases(amounts: Amounts, pooled: Pooled, background: np.ndarray) -> Pha
     """
     points = pooled.values @ amounts.noise.whitening.astype(np.float32)
     length = np.sqrt(squared_norms(points))
-    rows = np.flatnonzero(amounts.usable & (length > CLEAR * np.sqrt(pooled.noise)))
+    rows = np.flatnonzero(amounts.usable & (length > CLEAR * pooled.doubt))
     if not rows.size:
         return None
     rows = rows[length[rows] > 0.1 * np.quantile(length[rows][:: 1 + len(rows) // SAMPLE], 0.9)]
     direction, variance = points[rows] / length[rows, None], pooled.noise[rows] / length[rows] ** 2
-    starts = _unlike(direction, np.sqrt(variance))
+    # Stray spectra could use up the unlike starts, so some are taken from the crowd.
+    starts = [*_unlike(direction, np.sqrt(variance)), *spread_over(len(rows), COMMON_STARTS)]
     kept = spread_over(len(rows), SAMPLE)
     if len(rows) > SAMPLE:  # the sample may have missed a rare phase
         closeness = direction[starts] @ direction.T
@@ -67,7 +68,7 @@ def find_phases(amounts: Amounts, pooled: Pooled, background: np.ndarray) -> Pha
 def _unlike(direction: np.ndarray, noise: np.ndarray) -> list[int]:
     """Each next row is the furthest, beyond its noise, from those before."""
     chosen, closest = [int(noise.argmin())], np.full(len(direction), -1, np.float32)
-    while len(chosen) < MOST_PHASES:
+    while len(chosen) < UNLIKE_STARTS:
         closest = np.maximum(closest, direction @ direction[chosen[-1]])
         distance = np.sqrt(np.maximum(2 - 2 * closest, 0)) - 3 * noise
         if distance.max() < FINEST:
@@ -76,19 +77,26 @@ def _unlike(direction: np.ndarray, noise: np.ndarray) -> list[int]:
     return chosen
 
 
-def corners(phases: Phases, atoms: np.ndarray) -> np.ndarray:
+def corners(phases: Phases, atom_rule: np.ndarray) -> np.ndarray:
     """The indices of the phases that enclose the others best, as few as the noise allows.
 
     Successive projection (Araujo et al., Chemom. Intell. Lab. Syst. 57, 65, 2001), after which
-    each corner is chosen again given the others. `atoms` is each direction's amount of Cu: per
+    each corner is chosen again given the others. `direction @ atom_rule` is an amount of Cu: per
     atom, mixtures lie on straight lines between their parts.
     """
-    scale = np.median(atoms) / atoms
-    points, margin = phases.direction * scale[:, None], 3 * phases.noise * scale
+    atoms = phases.direction @ atom_rule
+    atom_rule, atoms = atom_rule / np.median(atoms), np.maximum(atoms / np.median(atoms), 0.05)
+    points, margin = phases.direction / atoms[:, None], 3 * phases.noise / atoms
 
     def beyond(others: list[int]) -> np.ndarray:
+        """Each point's distance from the others' span, less what noise can add to it."""
         basis = np.linalg.qr(points[others].T)[0]
-        return np.sqrt(squared_norms(points - points @ basis @ basis.T)) - margin
+        away = points - points @ basis @ basis.T
+        distance = np.sqrt(squared_norms(away))[:, None] + 1e-12
+        # Noise in the amount of Cu moves a point too, the more so the further out it is.
+        return distance[:, 0] - margin * np.sqrt(
+            squared_norms(away / distance - distance * atom_rule)
+        )
 
     chosen = [int(margin.argmin())]
     while len(chosen) < points.shape[1]:

@@ -25,6 +25,11 @@ class Pooled:
     mixing: np.ndarray  # likewise, for real differences among the spectra that were averaged
     count: np.ndarray  # the effective number of spectra
 
+    @property
+    def doubt(self) -> np.ndarray:
+        """A cautious deviation of the noise: neighbours chosen for agreeing stray together."""
+        return np.sqrt(self.noise) * self.count**0.15
+
     def rebased(self, matrix: np.ndarray) -> "Pooled":
         return replace(self, values=self.values @ matrix.astype(np.float32))
 
@@ -57,7 +62,7 @@ def adaptively(amounts: Amounts, shape: tuple[int, int]) -> Pooled:
     Along a line, neighbours count in pairs either side, so a trend is kept to its very ends.
     """
     pooled, usable = unpooled(amounts), amounts.usable
-    if amounts.noise.is_denoised or usable.sum() < 3:
+    if usable.sum() < 3:
         return pooled
     whitening = amounts.noise.whitening
     # In units of the typical noise, so that float32 holds the squares whatever the data's scale.
@@ -70,7 +75,7 @@ def adaptively(amounts: Amounts, shape: tuple[int, int]) -> Pooled:
     data = frame.padded(np.column_stack([own, variance, trust]))
     state = frame.padded(np.column_stack([own, variance, 0 * trust, 0 * trust + 1]))
     for radius in with_progress(radii, "denoising"):
-        if not _could_gain(frame.cropped(state[:, ::1])[usable], radius == radii[0]):
+        if not _could_gain(frame.cropped(state)[usable], radius == radii[0]):
             break
         smooth = partial(_round, data, state, frame.offsets(radius), amounts.noise.area, frame)
         state[:, frame.inner] = np.hstack(map_in_threads(smooth, frame.tiles))

@@ -1,12 +1,12 @@
 """What the single-spectrum model says about a few spectra of high quality."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
 from cuvalence.analysis.options import Options
 from cuvalence.analysis.single import fit_each
-from cuvalence.core.result import Fit
+from cuvalence.core.result import Estimate
 from cuvalence.core.spectrum import Spectrum
 from cuvalence.core.states import STANDARDS, STATES
 from cuvalence.core.status import Status
@@ -14,23 +14,41 @@ from cuvalence.models import shipped_model
 
 CONTINUUM = (962.0, 966.0)  # eV; equal height here means equal numbers of atoms
 L3_CONTINUUM = (943.0, 948.0)  # eV; it stands in for scans that stop before L2
+LONG_PRE_EDGE = 910.0  # eV; data that start here or lower allow a background's extrapolation
 SIGMAS_IN_HALF_INTERVAL = 1.645
 
 
 @dataclass(frozen=True)
 class Readings:
-    fit: Fit  # with one row for each spectrum
+    """One row for each spectrum."""
+
+    spectra: np.ndarray
+    estimate: Estimate
+    components: np.ndarray  # (spectra, states, channels); zero below the fitted range
     step: np.ndarray  # the edge's height in the continuum, which counts the Cu atoms
+    continuum: np.ndarray  # its height above the background that the pre-edge gives, or NaN
+    background: np.ndarray  # that background's height there
+    notes: tuple[str, ...]
 
     @property
     def is_ok(self) -> np.ndarray:
-        return (self.fit.code == Status.OK) & (self.step > 0)
+        return (self.estimate.code == Status.OK) & (self.step > 0)
 
 
 def read_spectra(energy: np.ndarray, spectra: np.ndarray, options: Options) -> Readings:
     """`energy` already has any shift."""
     fit = fit_each(Spectrum(energy, spectra), replace(options, shift=0.0))
-    return Readings(fit, edge_steps(fit.energy, fit.components.sum(axis=1), fit.fractions))
+    estimate = Estimate(**{field.name: getattr(fit, field.name) for field in fields(Estimate)})
+    components = np.zeros((len(spectra), len(STATES), len(energy)))
+    components[..., np.searchsorted(energy, fit.energy - 1e-6)] = fit.components
+    step = edge_steps(energy, components.sum(axis=1), fit.fractions)
+    height = total = np.full(len(spectra), np.nan)
+    if reaches_continuum(energy) and energy[0] <= LONG_PRE_EDGE and fit.edge_energy is not None:
+        height, total = (
+            edge_steps(axis, rows, fit.fractions)
+            for axis, rows in ((fit.edge_energy, np.asarray(fit.edge)), (energy, spectra))
+        )
+    return Readings(spectra, estimate, components, step, height, total - height, fit.notes)
 
 
 def edge_steps(energy: np.ndarray, edges: np.ndarray, fractions: np.ndarray) -> np.ndarray:

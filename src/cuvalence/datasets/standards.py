@@ -14,13 +14,15 @@ from cuvalence.core.spectrum import FWHM_PER_SIGMA, Spectrum
 from cuvalence.core.states import CHARGES
 from cuvalence.core.status import Status
 from cuvalence.datasets import curves
-from cuvalence.datasets.make_up import LEAST_ERROR
+from cuvalence.datasets.evidence import LEAST_ERROR
 from cuvalence.datasets.readings import SIGMAS_IN_HALF_INTERVAL, edge_steps
 from cuvalence.datasets.results import References
 from cuvalence.prepare.axis import bin_weights
+from cuvalence.prepare.source import make_source
 
 MOST_STANDARDS = 12
 STEP = 0.1  # eV
+FIRST = 918.0  # eV; the curves start this early so that they can be shifted up
 PRE_EDGE_END = 927.0  # eV
 NORMALISED_STEPS = (0.7, 1.4)  # conventions for an edge step of 1 differ this much
 SCALE_ERROR = 0.05  # relative, of a standard's number of atoms
@@ -39,7 +41,8 @@ def from_standards(standards: Sequence[Standard], options: Options) -> Reference
     if len(standards) > MOST_STANDARDS:
         raise InputError(f"more than {MOST_STANDARDS} standards; give those that can be present")
     names = [s.spectrum.name or f"standard {number}" for number, s in enumerate(standards, 1)]
-    fits = [_fitted(s.spectrum, name, options) for s, name in zip(standards, names, strict=True)]
+    found = [_fitted(s.spectrum, name, options) for s, name in zip(standards, names, strict=True)]
+    fits = [fit for fit, _ in found]
     claims = np.array([standard.state for standard in standards])
     make_up = (1 - np.abs(claims[:, None] - CHARGES)).clip(min=0)
     low, high, offsets = (
@@ -62,12 +65,11 @@ def from_standards(standards: Sequence[Standard], options: Options) -> Reference
         for name, move in zip(names, moves, strict=True)
         if move
     ]
-    first = min(fit.energy[0] for fit in fits)
-    last = min(fit.energy[-1] + move for fit, move in zip(fits, moves, strict=True))
-    energy = np.arange(np.ceil(first / STEP - 1e-3), np.floor(last / STEP + 1e-3) + 1) * STEP
+    own = _per_atom(found, make_up)
+    last = min(axis[-1] + move for (axis, _), move in zip(own, moves, strict=True))
+    energy = np.arange(round(FIRST / STEP), np.floor(last / STEP + 1e-3) + 1) * STEP
     edges = [
-        _resampled(fit.energy + move, edge, energy)
-        for fit, edge, move in zip(fits, _per_atom(fits, make_up), moves, strict=True)
+        _resampled(axis + move, edge, energy) for (axis, edge), move in zip(own, moves, strict=True)
     ]
     read = np.where(is_suspect[:, None], [fit.fractions for fit in fits], make_up)
     return References(
@@ -102,21 +104,24 @@ def blurred(references: References, fwhm: float) -> References:
     )
 
 
-def _fitted(spectrum: Spectrum, name: str, options: Options) -> Fit:
-    if spectrum.count != 1 or spectrum.intensity.ndim > 1:
-        rows = np.asarray(spectrum.intensity, float).reshape(-1, len(spectrum.energy))
-        spectrum = Spectrum(
-            spectrum.energy, rows.mean(axis=0) if len(rows) else spectrum.energy * np.nan
-        )
+def _fitted(spectrum: Spectrum, name: str, options: Options) -> tuple[Fit, Spectrum]:
+    """The model's fit of a standard, and its repaired channels, which reach further."""
+    rows = np.asarray(spectrum.intensity, float).reshape(spectrum.count, len(spectrum.energy))
+    mean = Spectrum(spectrum.energy, rows.mean(axis=0) if len(rows) else spectrum.energy * np.nan)
     # Standards come from the sample's instrument or from a library; the shift suits only the first.
-    for shift in (options.shift, 0.0):
-        plain = replace(options, shift=shift, elements=None, calibrated=False)
-        fit = fit_each(spectrum, plain)
-        if fit.code == Status.OK:
-            return fit
-    if fit.code != Status.UNEXPLAINED:  # a compound that the model does not know can still serve
-        raise InputError(f"{name} cannot serve as a standard: {fit.status}")
-    return fit
+    fits = {
+        shift: fit_each(mean, replace(options, shift=shift, elements=None, calibrated=False))
+        for shift in (options.shift, 0.0)
+    }
+    shift = min(fits, key=lambda shift: (fits[shift].code != Status.OK, abs(fits[shift].offset)))
+    # A compound that the model does not know can still serve.
+    if fits[shift].code not in (Status.OK, Status.UNEXPLAINED):
+        raise InputError(f"{name} cannot serve as a standard: {fits[shift].status}")
+    source = make_source(mean, options.fitting_model.grid, shift)
+    energy, values = source.layout.axis.energy, source.repaired(slice(None)).channels[0]
+    return fits[shift], Spectrum(
+        energy[energy >= FIRST], values[energy >= FIRST].astype(float) * source.scale
+    )
 
 
 def _miss(claims: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
@@ -133,23 +138,26 @@ def _check_order(claims: np.ndarray, low: np.ndarray, high: np.ndarray, names: l
             )
 
 
-def _per_atom(fits: list[Fit], make_up: np.ndarray) -> list[np.ndarray]:
+def _per_atom(standards: list[tuple[Fit, Spectrum]], make_up: np.ndarray) -> list[Spectrum]:
     """Background-free, with an edge step of 1. A set that is already so is left as it is."""
     edges, is_normalised = [], True
-    for fit, fractions in zip(fits, make_up, strict=True):
-        edge = fit.data - fit.background
-        level = fit.data[fit.energy <= max(PRE_EDGE_END, fit.energy[0])].mean()
-        step, plain = edge_steps(fit.energy, np.array([edge, fit.data - level]), fractions)
+    for (fit, whole), fractions in zip(standards, make_up, strict=True):
+        energy, values = whole
+        edge = values - np.polynomial.Polynomial.fit(fit.energy, fit.background, 2)(energy)
+        level = values[energy <= max(PRE_EDGE_END, energy[0])].mean()
+        step, plain = edge_steps(energy, np.array([edge, values - level]), fractions)
         is_normalised &= abs(level) < 0.1 and NORMALISED_STEPS[0] < plain < NORMALISED_STEPS[1]
-        edges.append(edge / step)
-    return [fit.data for fit in fits] if is_normalised else edges
+        edges.append(Spectrum(energy, edge / step))
+    return [whole for _, whole in standards] if is_normalised else edges
 
 
 def _resampled(own: np.ndarray, edge: np.ndarray, energy: np.ndarray) -> np.ndarray:
     if np.median(np.diff(own)) < 0.7 * STEP:  # picking single channels would keep their noise
         inside = energy[(energy >= own[0]) & (energy <= own[-1])]
         own, edge = inside, edge @ bin_weights(own, np.append(inside, inside[-1] + STEP) - STEP / 2)
-    return curves.interpolated(own, edge[None], energy)[0]
+    # A noisy first channel would otherwise be held across the whole pre-edge.
+    level = edge[own <= own[0] + 1].mean()
+    return np.where(energy < own[0], level, curves.interpolated(own, edge[None], energy)[0])
 
 
 def _doubt(claimed: np.ndarray, read: np.ndarray) -> np.ndarray:
