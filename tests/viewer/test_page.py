@@ -40,7 +40,9 @@ def view(browser, tmp_path):
             finally:
                 tab.page.close()
         assert tab.errors == []
-        assert [url for url in tab.requests if not url.startswith((address, "data:", "blob:"))] == []
+        assert [
+            url for url in tab.requests if not url.startswith((address, "data:", "blob:"))
+        ] == []
 
     return opened
 
@@ -133,7 +135,9 @@ def test_a_series_gives_the_numbers_of_its_command(view, tmp_path):
         assert tab.export("Series: figure (PDF)").startswith(b"%PDF")
         repeat(tab, tmp_path)
     written = rows_of((tmp_path / "answers.csv").read_bytes())
-    assert [row | {"checksum": ""} for row in exported] == [row | {"checksum": ""} for row in written]
+    assert [row | {"checksum": ""} for row in exported] == [
+        row | {"checksum": ""} for row in written
+    ]
     assert shown == pytest.approx([float(row["oxidation_state"]) for row in written], abs=1e-4)
 
 
@@ -143,12 +147,17 @@ def test_a_map_is_clicked_drawn_on_and_repeated(view, tmp_path):
     state = np.where(y < 8, 0, np.where(x < 15, 1, 2))
     cube = counts_of(np.eye(3)[state], 300)
     axes = [(0, 2, "nm")] * 2
-    images = [("HAADF", state + 1.0, axes), ("EELS", cube.transpose(2, 0, 1), [(880, 0.25, "eV"), *axes])]
+    images = [
+        ("HAADF", state + 1.0, axes),
+        ("EELS", cube.transpose(2, 0, 1), [(880, 0.25, "eV"), *axes]),
+    ]
     maps = map_spectrum(cuvalence.read(save_dm(tmp_path / "map.dm4", images)))
     with view("map.dm4") as tab:
         tab.shows("verdict", "Pixel x 15, y 10")
         for place, colour in (((30, 6), 0), ((12, 28), 1), ((48, 28), 2)):
-            assert tab.colour_at("picture", *place) == pytest.approx(rgb(STATE_COLOURS[colour]), abs=40)
+            assert tab.colour_at("picture", *place) == pytest.approx(
+                rgb(STATE_COLOURS[colour]), abs=40
+            )
         tab.click("picture", 8, 32)
         tab.shows("verdict", "Pixel x 4, y 16")
         shows_state(tab, maps.pixel_fit(16, 4))

@@ -96,8 +96,9 @@ class Batch:
 
     @property
     def common_notes(self) -> tuple[str, ...]:
-        """Those that hold for every file that could be read."""
-        notes = [answer.result.notes for answer in self.answers if not answer.error] or [()]
+        """Those that hold for every file that got an answer."""
+        results = (answer.result for answer in self.answers)
+        notes = [result.notes for result in results if (result.code == Status.OK).any()] or [()]
         return tuple(note for note in notes[0] if all(note in others for others in notes))
 
     def column(self, name: str) -> np.ndarray:

@@ -62,13 +62,17 @@ def table_lines(rows: list[Row], has_header: bool = True) -> Iterator[str]:
             continue
         others = [getattr(result.forest, name) for name in titles] if forest else result.fractions
         numbers = [f"{result.oxidation_state:.2f}", f"{result.low:.2f} to {result.high:.2f}"]
-        cells.append([_name(row), *numbers, *(f"{x:.2f}" for x in others), "ok", _similar(result)])
+        cells.append([_name(row), *numbers, *map(_shown, others), "ok", _similar(result)])
     widths = [
         max(len(line[column]) for line in cells if column < len(line) - 1)
         for column in range(len(cells[0]) - 1)
     ]
     for line in cells[not has_header :] if rows else ():
         yield "  ".join([*map(str.ljust, line[:-1], widths), line[-1]]).rstrip()
+
+
+def _shown(value: float) -> str:
+    return "" if np.isnan(value) else f"{value:.2f}"
 
 
 def _is_image(answer: Answer) -> bool:

@@ -71,7 +71,7 @@ def _method(settings: Settings, unit: str, references: References | None) -> Ite
     options, provenance = settings.options, settings.provenance
     yield (
         f"The oxidation state of Cu was determined from its L2,3 edge with cuvalence "
-        f"{provenance.version} (model {provenance.model}), which builds on ref. [1]."
+        f"{provenance.version} ({provenance.model}), which builds on ref. [1]."
     )
     if not options.model.fits_data:
         yield f"The state is the mean of a random forest trained on {THEORY}."

@@ -20,7 +20,7 @@ from cuvalence.plots.palette import (
 from cuvalence.plots.panel import Panel, limits_of
 
 WIDTH = 504.0  # points: two columns of a journal
-LEGEND, CURVES, RESIDUAL = Box(48, 22, 290, 20), Box(48, 40, 280, 142), Box(48, 190, 280, 38)
+LEGEND, CURVES, RESIDUAL = Box(8, 22, 336, 20), Box(48, 40, 280, 142), Box(48, 190, 280, 38)
 ANSWER = Box(350, 22, 144, 230)
 CAPTION_TOP = 254.0
 MOST_DOTS = 3000  # denser data are drawn as a line
@@ -55,7 +55,7 @@ def _draw_curves(drawing: Drawing, fit: Fit) -> None:
     is_fitted = np.isfinite(edge).any()
     box = CURVES if is_fitted else CURVES._replace(height=RESIDUAL.bottom - CURVES.top)
     span = limits_of(energy, margin=0)
-    panel = Panel(drawing, box, span, limits_of(data, background, background + edge))
+    panel = Panel(drawing, box, span, limits_of(data, background + components, background + edge))
 
     parts: list[tuple[str, Line | Area | Dots]] = []
     for name, colour, component in zip(STATE_NAMES, STATE_COLOURS, components, strict=True):

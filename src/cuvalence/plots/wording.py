@@ -43,7 +43,13 @@ def fraction_in_words(result: Prediction, state: int) -> str:
 
 
 def quality_in_words(result: Prediction) -> str:
-    """What the fit found out about the measurement itself."""
+    """What the fit found out about the measurement; or for the forest, its other statistics."""
+    if forest := result.forest:
+        text = f"Median {forest.median:.2f}, mode {forest.mode:.1f}, spread {forest.std:.2f}"
+        is_corrected = forest.corrected is not None and np.isfinite(forest.corrected)
+        return text + (
+            f"; corrected by the standards {forest.corrected:.2f}" if is_corrected else ""
+        )
     parts = (
         ("misfit {:.1%}", result.misfit),
         ("axis offset {:+z.2f} eV", result.offset),
