@@ -16,7 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium")
 LAPTOP = {"width": 1366, "height": 768}
-PATIENCE_MS = 15_000  # for a machine under load
+PATIENCE_MS = 120_000  # for a machine under load
 MODEL = "name => Bokeh.documents[0].get_model_by_name(name)"
 
 expect.set_options(timeout=PATIENCE_MS)

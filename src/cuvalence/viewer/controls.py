@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from bokeh.layouts import column, row
-from bokeh.models import Checkbox, Select, TextInput, Widget
+from bokeh.models import Select, TextInput, Widget
 
 from cuvalence.core.elements import parse_elements
 from cuvalence.core.errors import InputError
@@ -25,8 +25,8 @@ class Controls:
         self._shown: Request | None = None
         self._elements = TextInput(placeholder="any", width=120)
         self._shift = TextInput(width=64)
-        self._calibrated = Checkbox(label="Axis is calibrated", align="center")
-        self._series = Checkbox(label="Fit as one series", align="center")
+        self._calibrated = parts.checkbox("Axis is calibrated")
+        self._series = parts.checkbox("Fit as one series")
         self._average = Select(width=110)
         self._averaging = parts.labelled("Average", self._average, "average")
         self._standards, self._reading = Standards(workspace), Reading(workspace)
@@ -35,8 +35,8 @@ class Controls:
             self._elements, "value", lambda v: self._options(elements=parse_elements(v or None))
         )
         self._on(self._shift, "value", lambda v: self._options(shift=_electronvolts(v)))
-        self._on(self._calibrated, "active", lambda v: self._options(calibrated=v))
-        self._on(self._series, "active", lambda v: self._settings(series=v))
+        self._on(self._calibrated, "active", lambda v: self._options(calibrated=bool(v)))
+        self._on(self._series, "active", lambda v: self._settings(series=bool(v)))
         self._on(self._average, "value", self._averaged)
         common = row(
             parts.labelled("Elements", self._elements, "elements"),
@@ -70,8 +70,8 @@ class Controls:
         self._shown, options = request, request.settings.options
         parts.show(self._elements, value=",".join(sorted(options.elements or ())))
         parts.show(self._shift, value=f"{options.shift:g}")
-        parts.show(self._calibrated, active=options.calibrated)
-        parts.show(self._series, active=request.settings.series)
+        parts.show(self._calibrated, active=parts.ticks(options.calibrated))
+        parts.show(self._series, active=parts.ticks(request.settings.series))
         widths = sorted({*AVERAGES, request.average or 1})
         averages = [(str(n), f"{n} × {n}" if n > 1 else "none") for n in widths]
         value = str(request.average or UNSET)

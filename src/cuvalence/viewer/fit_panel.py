@@ -5,7 +5,6 @@ from bokeh.layouts import column, row
 from bokeh.models import (
     BasicTickFormatter,
     BoxZoomTool,
-    Checkbox,
     ColumnDataSource,
     DataRange1d,
     Span,
@@ -15,6 +14,7 @@ from bokeh.models import (
 from cuvalence.core.result import Fit, Prediction
 from cuvalence.core.states import FRACTIONS
 from cuvalence.plots import palette
+from cuvalence.plots.fit import FAINTEST_COMPONENT
 from cuvalence.viewer import parts
 from cuvalence.viewer.verdict import verdict
 
@@ -27,7 +27,7 @@ class FitPanel:
         self._result: Prediction | None = None
         self._verdict = parts.html(name="verdict", css_classes=["verdict"])
         self._curves = curves = ColumnDataSource({name: [] for name in CURVES}, name="curves")
-        self._subtracts = Checkbox(label="Subtract background", active=True, margin=0)
+        self._subtracts = parts.checkbox("Subtract background", is_ticked=True)
         parts.on_input(self._subtracts, "active", lambda _: self._draw())
 
         self._plot = top = parts.plot(
@@ -66,7 +66,8 @@ class FitPanel:
             parts.swatch(palette.INK, "fit", "line"),
             *(parts.swatch(colour, name, "line") for colour, name in lines),
         ]
-        key = row(parts.html(parts.legend(entries)), self._subtracts, sizing_mode="stretch_width")
+        legend = parts.html(parts.legend(entries), align="center")
+        key = row(legend, self._subtracts, sizing_mode="stretch_width")
         self.layout = column(self._verdict, key, top, bottom, sizing_mode="stretch_both")
 
     def show(self, title: str, result: Prediction) -> None:
@@ -85,7 +86,8 @@ class FitPanel:
         removed = np.nan_to_num(fit.background) if self._subtracts.active else 0.0
         background = fit.background - removed
         # A state that is absent would only draw its colour over the background's line.
-        components = (part if part.any() else part * np.nan for part in fit.components)
+        heights = np.abs(fit.components).max(axis=1, keepdims=True)
+        components = np.where(heights > FAINTEST_COMPONENT * heights.max(), fit.components, np.nan)
         self._curves.data = {
             "energy": fit.energy,
             "data": fit.data - removed,

@@ -20,6 +20,7 @@ from cuvalence.viewer.tracks import Tracks
 from cuvalence.viewer.workspace import Workspace
 
 WIDEST_LINE = 999  # pixels
+PANEL_WIDTH = 52  # percent of the window, as page.css shares it out
 CAPTION: dict[str, Any] = {"text_font_size": "12px", "text_font_style": "normal", "align": "center"}
 
 
@@ -49,11 +50,13 @@ class MapPanel:
             widget.update(height=parts.CONTROL_HEIGHT, margin=(2, 6, 4, 0))
         width_label = parts.html("Line width", sizing_mode=None, align="center", margin=(0, 6))
         bar = row(self._quantity, self._tool, width_label, self._width, self._delete)
+        pictures = row(self._picture.plot, self._survey.plot, sizing_mode="stretch_both", spacing=6)
+        pictures.styles = {"align-items": "center"}
         self.layout = parts.card(
             "map",
             "overview",
             bar,
-            row(self._picture.plot, self._survey.plot, sizing_mode="stretch_both", spacing=6),
+            pictures,
             self._legend,
             self._table.layout,
         )
@@ -120,6 +123,7 @@ class MapPanel:
         assert self._map is not None
         rgb, legend = colouring.coloured(self._map.maps.prediction, self.quantity)
         self._picture.show(rgb, self._map.maps.axes)
+        self._picture.fit_height(PANEL_WIDTH / 2 if self._map.survey else PANEL_WIDTH)
         self._legend.text = legend
 
     def _show_survey(self, shown: Map) -> None:
@@ -133,6 +137,7 @@ class MapPanel:
         if survey:
             self._survey.plot.title = Title(text=PlainText(survey.name or "Survey"), **CAPTION)
             self._survey.show(colouring.grey(survey.values), survey.axes)
+            self._survey.fit_height(PANEL_WIDTH / 2)
 
     def _show_shapes(self) -> None:
         assert self._map is not None

@@ -9,12 +9,12 @@ from typing import Any
 
 from bokeh.layouts import column, row
 from bokeh.model import Model
-from bokeh.models import Column, CustomJS, Div, LayoutDOM, ResetTool, Row, Widget
+from bokeh.models import CheckboxGroup, Column, CustomJS, Div, LayoutDOM, ResetTool, Row, Widget
 from bokeh.plotting import figure
 
 from cuvalence.core.errors import printable
 
-CONTROL_HEIGHT = 30  # pixels
+CONTROL_HEIGHT = 33  # pixels
 TEXT, RULE = "#3A414B", "#B9BEC6"
 
 
@@ -95,6 +95,15 @@ def labelled(label: str, widget: Widget, name: str) -> Row:
     """`name` becomes the widget's CSS class."""
     widget.update(css_classes=[name], margin=(2, 14, 2, 6), height=CONTROL_HEIGHT)
     return row(html(text(label), sizing_mode=None, align="center"), widget)
+
+
+def checkbox(label: str, is_ticked: bool = False) -> CheckboxGroup:
+    """A group of one, because the label of Bokeh's single checkbox cannot be clicked."""
+    return CheckboxGroup(labels=[label], active=ticks(is_ticked), align="center", margin=(0, 6))
+
+
+def ticks(is_ticked: bool) -> list[int]:
+    return [0] if is_ticked else []
 
 
 def card(name: str, kind: str, *children: LayoutDOM) -> Column:

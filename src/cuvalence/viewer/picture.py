@@ -103,6 +103,10 @@ class Picture:
         measure = Metric(base_unit=units, include=[units], ticks=BAR_LENGTHS)
         self._scale_bar.update(unit=units, dimensional=measure)
 
+    @property
+    def height_over_width(self) -> float:
+        return float(self._image.data["dh"][0] / self._image.data["dw"][0])
+
     def outline(self, shapes: tuple[Region | Line, ...], chosen: object) -> None:
         paths = [shape.outline() * self._pixel for shape in shapes]
         widths = np.array([2.2 if shape == chosen else 1.0 for shape in shapes])

@@ -2,7 +2,14 @@
 
 from collections.abc import Callable
 
-from bokeh.models import CellEditor, ColumnDataSource, DataTable, StringEditor, TableColumn
+from bokeh.models import (
+    CellEditor,
+    ColumnDataSource,
+    CustomJS,
+    DataTable,
+    StringEditor,
+    TableColumn,
+)
 
 from cuvalence.core.result import Fit
 from cuvalence.core.states import STATES
@@ -39,6 +46,10 @@ class ShapeTable:
             visible=False,
         )
 
+        # By itself the table is redrawn only when its number of rows changes.
+        redraw = CustomJS(args={"view": self.layout.view}, code="view.change.emit()")
+        self._cells.js_on_change("data", redraw)
+
         def selected(rows: list[int]) -> None:
             if rows and rows[0] < len(self._shapes):
                 choose(self._shapes[rows[0]])
@@ -55,7 +66,8 @@ class ShapeTable:
         self._shapes = shapes.all
         rows = [_cells(shape, shapes, fits.get(shape)) for shape in self._shapes]
         cells = {title: [row.get(title, "") for row in rows] for title in WIDTHS}
-        parts.show(self._cells, data=cells)
+        if cells != self._cells.data:
+            parts.show(self._cells, data=cells)
         indices = [number for number, shape in enumerate(self._shapes) if shape == chosen]
         parts.show(self._cells.selected, indices=indices)
         height = ROW_HEIGHT * (1 + min(len(rows), MOST_ROWS)) + 6
