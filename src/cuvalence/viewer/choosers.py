@@ -73,7 +73,7 @@ class Reading:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._unfolded_for: object = None
-        self._selects = {key: Select(max_width=220) for key in READING}
+        self._selects = {key: Select(width=190) for key in READING}
         self._slots = {
             key: parts.labelled(READING[key], self._selects[key], key) for key in READING
         }

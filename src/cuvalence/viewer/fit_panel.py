@@ -53,7 +53,7 @@ class FitPanel:
         )
         bottom.add_layout(Span(location=0, dimension="width", line_color=parts.RULE))
         bottom.line("energy", "residual", source=curves, color=palette.DATA)
-        bottom.yaxis.ticker.desired_num_ticks = 2
+        bottom.yaxis.ticker.desired_num_ticks = 3
         for plot in (top, bottom):
             wheel = WheelZoomTool(dimensions="width")
             plot.add_tools(BoxZoomTool(), wheel)
@@ -62,7 +62,7 @@ class FitPanel:
 
         lines = zip(palette.STATE_COLOURS, palette.STATE_NAMES, strict=True)
         entries = [
-            parts.swatch(palette.DATA, "data"),
+            parts.swatch(palette.DATA, "data", "dot"),
             parts.swatch(palette.INK, "fit", "line"),
             *(parts.swatch(colour, name, "line") for colour, name in lines),
         ]

@@ -50,13 +50,14 @@ class MapPanel:
             widget.update(height=parts.CONTROL_HEIGHT, margin=(2, 6, 4, 0))
         width_label = parts.html("Line width", sizing_mode=None, align="center", margin=(0, 6))
         bar = row(self._quantity, self._tool, width_label, self._width, self._delete)
-        pictures = row(self._picture.plot, self._survey.plot, sizing_mode="stretch_both", spacing=6)
-        pictures.styles = {"align-items": "center"}
+        self._row = row(
+            self._picture.plot, self._survey.plot, sizing_mode="stretch_both", spacing=6
+        )
         self.layout = parts.card(
             "map",
             "overview",
             bar,
-            pictures,
+            self._row,
             self._legend,
             self._table.layout,
         )
@@ -123,7 +124,9 @@ class MapPanel:
         assert self._map is not None
         rgb, legend = colouring.coloured(self._map.maps.prediction, self.quantity)
         self._picture.show(rgb, self._map.maps.axes)
-        self._picture.fit_height(PANEL_WIDTH / 2 if self._map.survey else PANEL_WIDTH)
+        shown = [self._picture, self._survey] if self._map.survey else [self._picture]
+        height = PANEL_WIDTH / len(shown) * max(picture.height_over_width for picture in shown)
+        self._row.styles = {"max-height": f"max({height:.1f}vw + 26px, 160px)"}  # with titles
         self._legend.text = legend
 
     def _show_survey(self, shown: Map) -> None:
@@ -137,7 +140,6 @@ class MapPanel:
         if survey:
             self._survey.plot.title = Title(text=PlainText(survey.name or "Survey"), **CAPTION)
             self._survey.show(colouring.grey(survey.values), survey.axes)
-            self._survey.fit_height(PANEL_WIDTH / 2)
 
     def _show_shapes(self) -> None:
         assert self._map is not None

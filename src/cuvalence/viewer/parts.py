@@ -99,7 +99,9 @@ def labelled(label: str, widget: Widget, name: str) -> Row:
 
 def checkbox(label: str, is_ticked: bool = False) -> CheckboxGroup:
     """A group of one, because the label of Bokeh's single checkbox cannot be clicked."""
-    return CheckboxGroup(labels=[label], active=ticks(is_ticked), align="center", margin=(0, 6))
+    return CheckboxGroup(
+        labels=[label], active=ticks(is_ticked), align="center", margin=(4, 6, 0, 6)
+    )
 
 
 def ticks(is_ticked: bool) -> list[int]:

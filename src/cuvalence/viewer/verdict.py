@@ -8,15 +8,17 @@ from cuvalence.plots import wording
 from cuvalence.plots.palette import STATE_COLOURS, STATE_NAMES
 from cuvalence.viewer.parts import text
 
+ZOOM_HINT = '<span class="quiet hint">Scroll or drag to zoom; double-click to undo</span>'
+
 
 def verdict(title: str, result: Prediction) -> str:
-    heading = f'<div class="quiet one-line">{text(title)}</div>'
+    heading = f'{ZOOM_HINT}<div class="quiet one-line">{text(title)}</div>'
     if result.code != Status.OK:
         body = f'<h2 class="refused">No answer: {text(result.status)}</h2>'
         remarks = result.notes
     else:
         body = _headline(result) + ("" if result.forest else _fractions(result))
-        remarks = (wording.quality_in_words(result), *result.notes)
+        remarks = (*result.notes, wording.quality_in_words(result))
     return f'{heading}{body}<div class="quiet notes">{text(wording.notes_in_words(remarks))}</div>'
 
 
