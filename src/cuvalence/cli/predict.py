@@ -17,6 +17,7 @@ from cuvalence.core.status import Status
 from cuvalence.exports import answers, curves, publish, table
 
 MOST_PRINTED = {"with a table": 40, "without": 300}  # rows
+WATCHED_NAME_WIDTH = 36  # characters, so that rows printed at different times line up
 OUTPUTS = ("out", "plot", "curves", "references", "methods")
 
 
@@ -105,7 +106,7 @@ def _watched(options: Namespace, settings: Settings) -> Batch:
                 remarks = list(_write_answers(watch.batch, options))
             except InputError as error:  # such as a table that is open in a spreadsheet
                 remarks = [str(error)]
-            terminal.show([*terminal.table_lines(new.rows, has_header=is_first), *remarks])
+            terminal.show([*terminal.table_lines(new.rows, is_first, WATCHED_NAME_WIDTH), *remarks])
             is_first = False
     terminal.show(f"{path}: looks half-written, and was not read" for path in watch.waiting)
     return watch.batch

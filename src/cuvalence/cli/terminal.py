@@ -46,7 +46,7 @@ def map_lines(result: Prediction) -> Iterator[str]:
     yield from _summary(result)
 
 
-def table_lines(rows: list[Row], has_header: bool = True) -> Iterator[str]:
+def table_lines(rows: list[Row], has_header: bool = True, name_width: int = 0) -> Iterator[str]:
     results = [row.result for row in rows]
     forest = next((result.forest for result in results if result.forest), None)
     if forest:
@@ -55,7 +55,7 @@ def table_lines(rows: list[Row], has_header: bool = True) -> Iterator[str]:
     else:
         titles = [state.label for state in STATES]
     interval = "5-95% of trees" if forest else "90% interval"
-    cells = [["file", "state", interval, *titles, "status", "similar in shape"]]
+    cells = [["file".ljust(name_width), "state", interval, *titles, "status", "similar in shape"]]
     for row, result in zip(rows, results, strict=True):
         if result.code != Status.OK:
             cells.append([_name(row), str(result.status)])
