@@ -142,6 +142,12 @@ def test_wildcards_are_expanded_unless_a_file_has_that_name():
     assert found("t[1].csv", "t[1].*", "*.dm4") == ["t[1].csv", "t[1].csv", "*.dm4"]
 
 
+def test_data_with_a_header_like_ours_are_still_read():
+    Path("long.csv").write_text("spectrum,energy_eV,intensity\n1,930,1\n")
+    Path("curves.csv").write_text("file,spectrum,energy_eV,data,fit,background\n")
+    assert found(".") == ["long.csv"]
+
+
 def test_a_folder_of_maps_gives_only_its_input():
     touch("m/maps.h5", "m/oxidation_state.tif", "m/oxidation_state.hspy", "m/input.hspy")
     touch("other/maps.h5", "other/a.zspy/.zgroup")

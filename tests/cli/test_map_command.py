@@ -5,6 +5,7 @@ import hyperspy.api as hs
 import numpy as np
 import pytest
 from command import column, read_table, save_image, save_standards, stripes
+from simulated import ENERGY, peak, save_csv
 
 import cuvalence
 from cuvalence import storage
@@ -73,6 +74,17 @@ def test_a_line_scan_with_standards_given_first():
     picture = Path("out/overview.svg").read_text(encoding="utf-8")
     assert ">y (nm)<" in picture
     assert "Cu₂O" in picture
+
+
+def test_a_blank_is_taken_from_every_pixel_and_the_methods_say_so():
+    counts, truth = stripes()
+    support = 6000 * peak(ENERGY, 931.2, 1.5)  # where Cu(II) has its line
+    save_image(Path("a.hspy"), counts + support)
+    save_csv("support.csv", ENERGY, support)
+    assert run("map a.hspy --out out --blank support.csv --average 1") == 0
+    states = storage.read("out/maps.h5")["oxidation_state"]
+    assert states == pytest.approx(truth, abs=0.2, nan_ok=True)
+    assert "--blank support.csv --average 1" in Path("out/methods.txt").read_text()
 
 
 def test_a_map_without_copper_fails_but_still_shows_why(capsys):

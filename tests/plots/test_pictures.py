@@ -23,7 +23,7 @@ from cuvalence.plots.fit import fit_figure
 from cuvalence.plots.maps import map_figure, overview
 from cuvalence.plots.output import encoded
 from cuvalence.plots.panel import Panel, limits_of, round_ticks, tick_names
-from cuvalence.plots.series import series_figure, sweeps
+from cuvalence.plots.series import Track, series_figure, sweeps, track_figure
 from cuvalence.plots.style import STYLE
 from cuvalence.plots.vector import as_figure
 
@@ -98,6 +98,40 @@ def test_a_refused_spectrum_shows_its_cause_and_any_best_fit(energy, intensity, 
     assert f"no answer {fit.status}".lower() in " ".join(drawing.texts).lower()
     assert not is_fitted or "best fit" in drawing.texts
     assert pixels(drawing).min() < 50
+
+
+def test_fractions_are_put_in_words_with_their_interval_or_detection_limit():
+    result = replace(
+        cuvalence.predict(ENERGY, measured([0, 1, 0])),
+        fractions=np.array([0.02, 0.88, 0.1, 0]),
+        fractions_low=np.array([0, 0.71, 0, 0]),
+        fractions_high=np.array([0.13, 1, 0.24, 0]),
+    )
+    assert wording.in_words(result)[1:5] == [
+        "Cu(0) not detected (below 13%)",
+        "Cu(I) 88% (71 to 100%)",
+        "Cu(II) 10% (0 to 24%)",
+        "Cu(III) not detected (below 1%)",
+    ]
+
+
+def test_a_very_long_series_with_many_references_stays_legible_and_light(maps):
+    result, count = maps.prediction, 40_000
+    few = result.references
+    many = replace(
+        few,
+        names=few.names * 4,
+        curves=np.tile(few.curves, (4, 1)),
+        make_up=np.tile(few.make_up, (4, 1)),
+    )
+    rows = np.arange(count) * 16 // count
+    axis = SeriesAxis("", np.arange(count) * 1e-3, "s")
+    drawing = track_figure(Track(axis, lambda name: getattr(result, name)[0, rows], True, many))
+    assert_legible(drawing)
+    assert "Time (s)" in drawing.texts
+    assert "One spectrum in 8 is drawn" in " ".join(drawing.texts)
+    assert max(len(line.points) for line in marks(drawing, Line)) <= 5000
+    assert_legible(overview(replace(maps, prediction=replace(result, references=many))))
 
 
 def batch_of(tmp_path, names, fractions):

@@ -181,9 +181,8 @@ def per_spectrum(result: Result, change: Callable[[np.ndarray], np.ndarray]) -> 
     for name, value in changed.items():
         if isinstance(value, np.ndarray) and name not in SHARED_ARRAYS:
             changed[name] = change(value)
-    return type(result)(
-        **changed | {"forest": result.forest and transformed(result.forest, change)}
-    )
+    changed["forest"] = result.forest and transformed(result.forest, change)
+    return type(result)(**changed)
 
 
 def _groups(paths: Sequence[Path], settings: Settings) -> Iterator[list[DataSet | Answer]]:

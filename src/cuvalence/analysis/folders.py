@@ -14,8 +14,8 @@ MAP_RESULTS = "maps.h5"
 # The first bytes of the tables and texts that this package writes.
 OWN_RESULT = re.compile(
     rb"(\xef\xbb\xbf)?("  # a spreadsheet may add a byte-order mark, and change the separator
-    rb"(file|reference).oxidation_state|(file.spectrum|spectrum|region).energy_eV"
-    rb"|region.pixels.oxidation_state|line.distance|pixel_x.pixel_y.oxidation_state"
+    rb"(file|reference).oxidation_state|(file.spectrum|spectrum|region).energy_eV.data.fit"
+    rb"|region.pixels.oxidation_state|line.distance\w*.pixel_x|pixel_x.pixel_y.oxidation_state"
     rb'|\[\s*\{\s*"(file|reference)": |The oxidation state of Cu was)'
 )
 

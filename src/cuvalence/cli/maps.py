@@ -63,7 +63,7 @@ def run(options: Namespace) -> int:
         if shapes:
             shapes.check_fits(spectrum.intensity.shape[:-1])
         maps = map_with(spectrum, settings, options.average)
-    reports = {METHODS: map_methods(maps, file, settings, options.average).encode(errors="replace")}
+    reports = {METHODS: map_methods(maps, file, settings, options.regions).encode(errors="replace")}
     if shapes:
         reports |= regions.contents(maps, shapes, file.name, settings.provenance, options.format)
     record = {"file": file.name, **settings.provenance.options}

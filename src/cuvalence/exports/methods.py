@@ -34,13 +34,14 @@ def batch_methods(batch: Batch, paths: Sequence[Path]) -> str:
     return _document(sentences, command_line("predict", paths, batch.settings))
 
 
-def map_methods(maps: Maps, path: Path, settings: Settings, average: int | None) -> str:
+def map_methods(maps: Maps, path: Path, settings: Settings, regions: Path | None = None) -> str:
     result = maps.prediction
     sentences = [
         *_method(settings, "pixel", result.references),
         *_record(result.code, "pixels", result.notes),
     ]
-    more = [] if average is None else ["--average", str(average)]
+    more = ["--average", str(maps.width)] if maps.width else []
+    more += ["--regions", _not_an_option(str(regions))] if regions else []
     return _document(sentences, command_line("map", [path], settings, [*more, "--out", "maps"]))
 
 

@@ -24,6 +24,7 @@ LEGEND, CURVES, RESIDUAL = Box(8, 22, 336, 20), Box(48, 40, 280, 142), Box(48, 1
 ANSWER = Box(350, 22, 144, 230)
 CAPTION_TOP = 254.0
 MOST_DOTS = 3000  # denser data are drawn as a line
+MOST_CHANNELS = 20_000  # only an axis that could not be used has more
 FAINTEST_COMPONENT = 0.015  # of the whole edge's height
 
 
@@ -48,7 +49,7 @@ def fit_figure(fit: Fit, title: str = "") -> Drawing:
 
 
 def _draw_curves(drawing: Drawing, fit: Fit) -> None:
-    order = np.argsort(fit.energy)
+    order = np.argsort(fit.energy)[:: 1 + len(fit.energy) // MOST_CHANNELS]
     energy, data, background = fit.energy[order], fit.data[order], fit.background[order]
     components = fit.components[:, order]
     edge = components.sum(axis=0)

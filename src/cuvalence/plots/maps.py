@@ -54,10 +54,11 @@ def overview(maps: Maps, title: str = "") -> Drawing:
         _draw_quantity(drawing, box, maps, quantity, bar_width=78)
     top = max(large.bottom + 18, box.bottom + 26)
     _draw_key(drawing, 8, top, result)
+    bottom = top + 116
     if result.references is not None:
-        draw_references(drawing, Box(142, top, 222, 116), result.references)
+        bottom = draw_references(drawing, Box(142, top, 222, 116), result.references)
     _draw_histogram(drawing, Box(412, top, 84, 116), result.oxidation_state)
-    lettering.add_caption(drawing, top + 144, _caption(maps))
+    lettering.add_caption(drawing, bottom + 28, _caption(maps))
     return drawing
 
 

@@ -7,12 +7,15 @@ from cuvalence.plots.palette import ENERGY_LABEL, mixed_colour
 from cuvalence.plots.panel import Panel, limits_of
 from cuvalence.plots.wording import with_subscripts
 
-AXIS_ROOM = 34.0  # points left of the curves
+AXIS_ROOM, LOWEST_PANEL = 34.0, 60.0  # points
 FIRST_ENERGY = 922.0  # eV; below it a reference is only its zero line
 
 
-def draw_references(drawing: Drawing, box: Box, references: References) -> None:
-    """The legend goes above the curves, so that it covers none."""
+def draw_references(drawing: Drawing, box: Box, references: References) -> float:
+    """The legend goes above the curves, so that it covers none; a long one pushes them down.
+
+    Returns the height of the energy axis.
+    """
     drawing.add(Text(box.left, box.top + 4, "Fitted references, per atom", is_bold=True))
     colours = [mixed_colour(make_up) for make_up in references.make_up]
     entries = [
@@ -22,7 +25,9 @@ def draw_references(drawing: Drawing, box: Box, references: References) -> None:
         )
     ]
     top = lettering.add_legend(drawing, box._replace(top=box.top + 11), entries) + 4
-    inner = Box(box.left + AXIS_ROOM, top, box.width - AXIS_ROOM, max(box.bottom - top, 30))
+    inner = Box(
+        box.left + AXIS_ROOM, top, box.width - AXIS_ROOM, max(box.bottom - top, LOWEST_PANEL)
+    )
     shown = references.energy >= FIRST_ENERGY
     energy, curves = references.energy[shown], references.curves[:, shown]
     panel = Panel(drawing, inner, limits_of(energy, margin=0), limits_of(curves, 0))
@@ -30,3 +35,4 @@ def draw_references(drawing: Drawing, box: Box, references: References) -> None:
         panel.line(energy, curve, colour)
     panel.x_axis(ENERGY_LABEL)
     panel.y_axis("Edge steps")
+    return inner.bottom

@@ -1,7 +1,7 @@
 """Many spectra in one picture: along a time, potential or position, or side by side."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +29,7 @@ from cuvalence.plots.references import draw_references
 from cuvalence.plots.wording import NOT_DETECTED
 
 WIDTH = 504.0  # points
-MOST_NAMED, MOST_DOTS, MOST_SWEEPS = 50, 80, 40
+MOST_NAMED, MOST_DOTS, MOST_POINTS, MOST_SWEEPS = 50, 80, 5000, 40
 ROW_HEIGHT = 11.0
 NO_ANSWER = "#F5C9B0"
 Column = Callable[[str], np.ndarray]  # a field of the results, with a row for each spectrum
@@ -69,15 +69,15 @@ def series_figure(batch: Batch, title: str = "") -> Drawing:
 
 
 def track_figure(track: Track, title: str = "") -> Drawing:
-    drawing = Drawing(WIDTH, 0)
+    drawing, track = Drawing(WIDTH, 0), _thinned(track)
     lettering.add_title(drawing, title)
     has_side = track.references is not None
     box = Box(48, 36, 270 if has_side else 440, 100)
     x_limits, label = limits_of(track.axis.values, margin=0.02), wording.axis_label(track.axis)
     is_counted = not track.axis.units and bool(np.all(track.axis.values % 1 == 0))
-    top = highest_state(track.column("oxidation_state"))
+    highest = highest_state(track.column("oxidation_state"))
 
-    panels = [Panel(drawing, box, x_limits, (-0.08, top + 0.2))]
+    panels = [Panel(drawing, box, x_limits, (-0.08, highest + 0.2))]
     _draw_state(panels[0], track)
     notes = track.notes
     if np.isfinite(track.column("fractions")).any():
@@ -85,15 +85,17 @@ def track_figure(track: Track, title: str = "") -> Drawing:
         notes = (*_draw_fractions(panels[1], track), *notes)
     for panel in panels:
         panel.x_axis(label, labelled=panel is panels[-1], whole=is_counted)
+    bottom = panels[-1].box.bottom
     if track.references is not None:
-        draw_references(drawing, Box(334, 22, 160, 130), track.references)
-        for name, meaning, top in (("drift", "Drift (eV)", 184), ("misfit", "Misfit", 228)):
+        top = draw_references(drawing, Box(334, 22, 160, 130), track.references) + 32
+        for name, meaning, below in (("drift", "Drift (eV)", 0), ("misfit", "Misfit", 44)):
             values = track.column(name)
-            panel = Panel(drawing, Box(368, top, 126, 34), x_limits, limits_of(values, 0))
+            panel = Panel(drawing, Box(368, top + below, 126, 34), x_limits, limits_of(values, 0))
             _draw_trace(panel, track, values, DATA, most_dots=0)
             panel.x_axis(label, labelled=name == "misfit", whole=is_counted)
             panel.y_axis(meaning)
-    lettering.add_caption(drawing, panels[-1].box.bottom + 28, wording.notes_in_words(notes))
+        bottom = max(bottom, panel.box.bottom)
+    lettering.add_caption(drawing, bottom + 28, wording.notes_in_words(notes))
     return drawing
 
 
@@ -103,6 +105,18 @@ def sweeps(values: np.ndarray) -> list[slice]:
     moving = np.flatnonzero(steps)
     turns = moving[1:][np.diff(steps[moving]) != 0].tolist()
     return [slice(a, b + 1) for a, b in zip([0, *turns], [*turns, len(values) - 1], strict=True)]
+
+
+def _thinned(track: Track) -> Track:
+    """More points than the page can show would only cost time."""
+    if (stride := 1 + (len(track.axis.values) - 1) // MOST_POINTS) <= 1:
+        return track
+    return replace(
+        track,
+        axis=replace(track.axis, values=track.axis.values[::stride]),
+        column=lambda name: track.column(name)[::stride],
+        notes=(f"one spectrum in {stride} is drawn", *track.notes),
+    )
 
 
 def _joined_parts(track: Track) -> list[slice]:
