@@ -110,6 +110,13 @@ def analyse(
 
     As a series, the items follow one another, and their energy axes may differ.
     """
+    if not options.model.fits_data and series:
+        raise InputError("the forest gives no fractions to share; leave out --model or --series")
+    if not options.model.fits_data and standards:
+        from cuvalence.analysis.forest_correction import analyse_with_correction
+
+        claims = [(standard.spectrum, standard.state) for standard in standards]
+        return analyse_with_correction(spectra, options, claims, with_curves)
     if series or standards:
         return analyse_together(
             spectra, options, series=series, standards=standards, with_curves=with_curves

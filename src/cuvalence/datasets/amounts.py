@@ -9,7 +9,8 @@ from cuvalence.datasets.drift import track
 from cuvalence.datasets.neighbours import around, box_sum
 from cuvalence.datasets.noise import NoiseShape
 from cuvalence.datasets.projection import Basis, Projection
-from cuvalence.datasets.stack import ROUNDING, Stack
+from cuvalence.datasets.stack import Stack
+from cuvalence.datasets.survey import ROUNDING
 
 NOISE_SAMPLE = 512  # spectra
 FAULTY = 10.0  # times the noise or level of its neighbours
@@ -44,36 +45,37 @@ def measure(basis: Basis, drift: np.ndarray, tolerance: float, is_ordered: bool 
     stack, survey = basis.stack, basis.stack.survey
     drift, found = track(basis, drift, is_ordered)
     freedom = max(len(stack.energy) - len(stack.backgrounds) - len(basis.shapes), 1)
-    floor = ROUNDING**2 * survey.power + 1e-30
-    residual = np.maximum(survey.power - found.explained, floor) / freedom
+    floor = survey.least_variance
+    residual = np.maximum((survey.power - found.explained) / freedom, floor)
 
     is_flat = survey.power <= (ROUNDING / 10) ** 2 * curves.squared_norms(survey.background)
-    is_live = survey.valid & ~is_flat
-    sample = np.flatnonzero(is_live) if is_live.any() else np.arange(1)
+    is_live = survey.valid & ~is_flat & (survey.power > freedom * floor)
+    sample = np.flatnonzero(is_live if is_live.any() else survey.power == survey.power.max())
     sample = sample[curves.spread_over(len(sample), NOISE_SAMPLE)]
     ratio = float(np.median(residual[sample] / (survey.roughness[sample] + 1e-30)))
     # Roughness is a coarse measure of noise, but misfit cannot inflate it.
-    variance = np.minimum(residual, 2 * ratio * survey.roughness + floor / freedom)
+    variance = np.minimum(residual, 2.5 * ratio * survey.roughness + floor)
     shape = _noise_shape(basis, found, sample, drift, residual)
     if shape.is_denoised:
-        variance = floor
+        variance = floor * np.float32(freedom)
         if guess := noise.noise_from_neighbours(
             found.amounts, survey.background[:, 0], survey.valid
         ):
             gain = np.trace(guess[1]) / np.trace(shape.amounts)
-            variance = np.maximum(guess[0] * np.float32(gain * shape.area), floor)
+            variance = np.maximum(guess[0] * np.float32(gain * shape.area), variance)
             shape = shape._replace(amounts=guess[1] / gain)
 
-    beyond_noise = residual - np.minimum(variance, 1.5 * survey.roughness)
     leftovers = found.leftovers @ noise.whitening(shape.leftovers).astype(np.float32)
     leftovers /= np.sqrt(variance)[:, None]
-    left_in_l3 = curves.squared_norms(found.leftovers) - np.trace(shape.leftovers) * variance
-    excess = np.maximum(np.maximum(freedom * beyond_noise, left_in_l3), 0)
+    # Both estimates of the noise are rough, so only what is well beyond them counts.
+    left_overall = freedom * (residual - np.minimum(variance, 2.5 * survey.roughness))
+    left_in_l3 = curves.squared_norms(found.leftovers) - 3 * np.trace(shape.leftovers) * variance
+    excess = np.maximum(np.maximum(left_overall, left_in_l3), 0)
     misfit = np.sqrt(excess / (found.explained + freedom * variance / 100))
 
-    unexplained = _stands_out(leftovers, found, variance, stack, is_ordered)
-    unexplained |= (residual > 2.5 * variance) & ~np.bool_(shape.is_denoised)
-    unexplained &= misfit > tolerance
+    unexplained = (residual > 2 * variance) & (misfit > tolerance) & (not shape.is_denoised)
+    matters = curves.squared_norms(found.leftovers) > tolerance**2 * found.explained
+    unexplained |= matters & _stands_out(leftovers, found, variance, stack, is_ordered)
     unexplained |= (misfit > GROSS_MISFIT) & (residual > 6 * survey.roughness)
     unexplained = ((unexplained & is_live) | (is_ordered and faulty(stack))) & survey.valid
     leftovers = np.where(unexplained[:, None], leftovers, np.float32(0))

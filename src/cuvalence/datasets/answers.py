@@ -111,7 +111,7 @@ def _numbers(
     systematic = np.einsum("qkn,kn->qn", doubt @ shares, shares) + per_noise * pooled.mixing
     systematic += variance_from(np.diag(np.square(references.scale_error)), shares)
     reach = np.append(make_up.max(axis=0) > PRESENT, True).astype(np.float32)[:, None]
-    systematic += reach * np.square(MISFIT_ERROR * _clear_misfit(amounts))
+    systematic += reach * np.square(MISFIT_ERROR * np.minimum(amounts.misfit, 1))
     half = SIGMAS_IN_HALF_INTERVAL * np.sqrt(random + systematic.clip(min=0))
     top = np.append(np.ones(len(STATES)), CHARGES[-1]).astype(np.float32)[:, None]
     low, high = (found - half).clip(min=0), np.minimum(found + half, top)
@@ -135,10 +135,3 @@ def _numbers(
     )
     random_error = np.minimum(SIGMAS_IN_HALF_INTERVAL * np.sqrt(random), top).T
     return Answers(estimate, amounts.drift, random_error, pooled.count, is_alone, values)
-
-
-def _clear_misfit(amounts: Amounts) -> np.ndarray:
-    """In a noisy spectrum, misfit is mostly the error of the noise's own estimate."""
-    strength = np.square(amounts.values @ amounts.noise.whitening.astype(np.float32)).sum(axis=1)
-    by_chance = 100 * amounts.variance / (strength + 1e-30)
-    return np.sqrt(np.maximum(np.square(amounts.misfit) - by_chance, 0)).clip(max=1)

@@ -2,8 +2,11 @@
 
 import numpy as np
 
+from cuvalence.prepare.background import EXPONENTS
+from cuvalence.prepare.channels import PRE_EDGE
+
 BACKGROUND_TERMS = 3
-BACKGROUND_EXPONENT = 3.0  # of a typical EELS power law
+SHORTEST_PRE_EDGE = 15.0  # eV
 BUMP_RANGE, BUMP_SPACING = (928.5, 939.0), 1.1  # eV; where Cu phases differ most
 WHITE_LINES = ((927.0, 938.5), (948.0, 957.0))  # eV
 NOISE_LAG = 0.6  # eV; a detector's blur correlates closer channels
@@ -23,11 +26,14 @@ def interpolated(energy: np.ndarray, curves: np.ndarray, at: np.ndarray) -> np.n
     return b + t / 2 * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)))
 
 
-def background_basis(energy: np.ndarray) -> np.ndarray:
-    """Orthonormal rows for a power law times a parabola, which also spans plain parabolas."""
-    power_law = (energy / energy.mean()) ** -BACKGROUND_EXPONENT
+def background_basis(energy: np.ndarray, typical: np.ndarray) -> np.ndarray:
+    """Orthonormal rows for parabolas, times any power law that the `typical` spectrum shows."""
+    exponent, before = 0.0, long_pre_edge(energy)
+    if before.any() and typical[before].min() > 0:
+        slope = -np.polyfit(np.log(energy[before] / PRE_EDGE[1]), np.log(typical[before]), 1)[0]
+        exponent = slope if EXPONENTS[0] < slope < EXPONENTS[1] else 0.0
     terms = np.vander(energy - energy.mean(), BACKGROUND_TERMS, increasing=True)
-    return orthonormal(terms.T * power_law)
+    return orthonormal(terms.T * (energy / energy.mean()) ** -exponent)
 
 
 def orthonormal(rows: np.ndarray) -> np.ndarray:
@@ -48,10 +54,34 @@ def bumps(energy: np.ndarray) -> np.ndarray:
     return np.exp(-np.minimum(2 * np.square((energy - centres[:, None]) / spacing), 30))
 
 
-def roughness_filters(energy: np.ndarray) -> np.ndarray:
+def long_pre_edge(energy: np.ndarray) -> np.ndarray:
+    """The channels before the edge; none, if they are too few to learn from."""
+    before = energy < PRE_EDGE[1]
+    return before & (before.sum() > 8 and energy[before][-1] - energy[0] > SHORTEST_PRE_EDGE)
+
+
+def smoothing_factor(energy: np.ndarray, sample: np.ndarray) -> int:
+    """How many times further than usual the noise of these spectra is correlated."""
+    rows, lag, factor = sample[:, long_pre_edge(energy)], _usual_lag(energy), 1
+
+    def bend(step: int) -> float:
+        return np.median(
+            np.abs(2 * rows[:, step:-step] - rows[:, 2 * step :] - rows[:, : -2 * step])
+        )
+
+    while (
+        6 * lag * factor < rows.shape[1] and bend(2 * lag * factor) > 1.4 * bend(lag * factor) > 0
+    ):
+        factor *= 2
+    # What goes on growing is the curvature of a background, not noise.
+    return factor if 6 * lag * factor < rows.shape[1] else 1
+
+
+def roughness_filters(energy: np.ndarray, smoothing: int) -> np.ndarray:
     """Second differences away from the white lines; their mean square is a channel's variance."""
-    lag = int(np.ceil(NOISE_LAG / np.median(np.diff(energy)) - 0.01))
+    lag = _usual_lag(energy) * smoothing
     is_quiet = ~np.any([(energy > low) & (energy < high) for low, high in WHITE_LINES], axis=0)
+    is_quiet = long_pre_edge(energy) if smoothing > 1 else is_quiet
     middles = lag + np.flatnonzero(is_quiet[: -2 * lag] & is_quiet[2 * lag :])
     if len(middles) < 8:  # a short scan is all white line, whose curvature is least close up
         lag, middles = 1, np.arange(1, len(energy) - 1)
@@ -60,6 +90,10 @@ def roughness_filters(energy: np.ndarray) -> np.ndarray:
     for offset, weight in ((-lag, 1), (0, -2), (lag, 1)):
         filters[np.arange(len(middles)), middles + offset] = weight / 6**0.5
     return filters
+
+
+def _usual_lag(energy: np.ndarray) -> int:
+    return max(1, int(np.ceil(NOISE_LAG / np.median(np.diff(energy)) - 0.01)))
 
 
 def spread_over(count: int, most: int) -> np.ndarray:

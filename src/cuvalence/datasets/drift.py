@@ -5,7 +5,7 @@ import numpy as np
 from cuvalence.datasets import curves
 from cuvalence.datasets.bounds import bounded
 from cuvalence.datasets.projection import DRIFT_STEP, Basis, Projection
-from cuvalence.datasets.stack import Stack, stack_of
+from cuvalence.datasets.stack import Stack
 
 NARROWEST_IMAGE = 8  # pixels in a row; narrower images are followed like lines
 MOST_PERIODS = 2048  # along a line
@@ -108,7 +108,7 @@ def stretch_means(stack: Stack, most: int, usable: np.ndarray) -> tuple[np.ndarr
         strongest = strongest[strength[strongest] >= strength[strongest].max() / 10]
         middles.append(strongest.mean())
         means.append(usable[strongest] @ stack.spectra(strongest) / len(strongest))
-    return np.array(middles), stack_of(stack.energy, np.array(means), stack.scale)
+    return np.array(middles), stack.like(np.array(means))
 
 
 def between(count: int, middles: np.ndarray, drifts: np.ndarray) -> np.ndarray:

@@ -69,7 +69,7 @@ class Evidence:
         return cls((scaling @ fit.amounts.ravel()).reshape(count, -1), covariance, leaning=1.0)
 
     def blended(self, other: "Evidence") -> "Evidence":
-        """Two judgements of the same spectra: each is weighed by its precision, but none is gained."""
+        """Two judgements of the same spectra: weighed by their precisions, which do not add."""
         gain = np.linalg.solve(self.covariance + other.covariance, self.covariance).T
         change = gain @ (other.amounts - self.amounts).ravel()
         return replace(self, amounts=self.amounts + change.reshape(self.amounts.shape))

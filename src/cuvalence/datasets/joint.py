@@ -9,7 +9,6 @@ from cuvalence.analysis.assembly import assemble, with_curves
 from cuvalence.analysis.axis_error import axis_error
 from cuvalence.analysis.options import Options
 from cuvalence.analysis.single import fit_each, predict_each
-from cuvalence.core.errors import InputError
 from cuvalence.core.progress import with_progress
 from cuvalence.core.records import members, rows_of
 from cuvalence.core.spectrum import Spectrum
@@ -19,14 +18,14 @@ from cuvalence.datasets import curves, pooling
 from cuvalence.datasets.amounts import SIGNIFICANT, faulty, measure
 from cuvalence.datasets.answers import Answers, answer
 from cuvalence.datasets.learning import Learned, learn
-from cuvalence.datasets.matching import match, tolerance
+from cuvalence.datasets.matching import STANDARDS_TOLERANCE, match
 from cuvalence.datasets.neighbours import around
 from cuvalence.datasets.projection import Basis, runs_of
 from cuvalence.datasets.results import JointFit, JointPrediction, References
-from cuvalence.datasets.stack import Stack, stack_of
+from cuvalence.datasets.stack import Stack
 
 ROWS_AT_A_TIME = 4096
-REGION_TOLERANCE = 3  # times a pixel's; a sum can be less noisy than the references themselves
+REGION_TOLERANCE = 0.15  # of misfit; a sum can be less noisy than the references themselves
 
 
 @dataclass(frozen=True)
@@ -99,12 +98,16 @@ class Joint:
                 total = belongs @ rows[run]
                 sums[present] += curves.interpolated(stack.energy, total, stack.energy + level)
                 background[present] += belongs @ stack.survey.background[first:last][run]
-        regions = stack_of(stack.energy, sums + background @ stack.backgrounds, stack.scale)
+        regions = stack.like(sums + background @ stack.backgrounds)
         if self.references is None:
             return _all_alone(regions, self.options)
         basis = Basis(regions, self.references.energy, self.references.curves)
+        tolerance = STANDARDS_TOLERANCE if self.references.are_standards else REGION_TOLERANCE
         amounts = measure(
-            basis, np.zeros(count), REGION_TOLERANCE * tolerance(self.references), is_ordered=False
+            basis,
+            np.zeros(count),
+            tolerance,
+            is_ordered=False,
         )
         own_counts = pooling.unpooled(amounts)
         answers = answer(self.references, amounts, own_counts, own_counts)
@@ -138,8 +141,6 @@ def analyse_stack(
     `average` is the width of a plain box; by default, neighbours that agree are averaged.
     Spectra that are not `is_ordered` have nothing to do with their neighbours.
     """
-    if not options.model.fits_data:
-        raise InputError("the forest gives no fractions to share or map; use the default model")
     if references is None:
         learned = learn(stack, options, is_conserved=is_series)
         if learned is None or learned.references is None:

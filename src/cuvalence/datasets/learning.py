@@ -6,7 +6,7 @@ import numpy as np
 
 from cuvalence.analysis.options import Options
 from cuvalence.core.records import rows_of
-from cuvalence.datasets import drift, pooling
+from cuvalence.datasets import curves, drift, pooling
 from cuvalence.datasets.amounts import Amounts, faulty, measure
 from cuvalence.datasets.identity import identify
 from cuvalence.datasets.phases import find_phases
@@ -18,7 +18,7 @@ from cuvalence.datasets.stack import Stack
 from cuvalence.datasets.subspace import choose_examples, shared_curves
 
 TOLERANCE = 0.05  # the misfit beyond which a spectrum is fitted alone
-STRETCHES = {True: 8, False: 32}  # in an image and a line: whose offsets give a first drift
+STRETCHES = {True: 8, False: 64}  # in an image and a line: whose offsets give a first drift
 LARGE_DRIFT = 0.7  # eV; less is found without the model's help
 
 
@@ -40,8 +40,11 @@ def learn(stack: Stack, options: Options, is_conserved: bool) -> Learned | None:
         return None
     first_drift = _rough_drift(stack, usable, options)
     shapes, found = shared_curves(stack, examples, first_drift[examples.place.astype(int)])
-    order = np.argsort(examples.place)
-    start = drift.between(stack.count, examples.place[order], found[order])
+    # A faint example that is alone in its period can take any drift.
+    strength = np.bincount(examples.period, curves.squared_norms(examples.rows @ shapes.T))
+    sure = np.flatnonzero((strength > 0.1 * np.quantile(strength, 0.7))[examples.period])
+    sure = sure[np.argsort(examples.place[sure])]
+    start = drift.between(stack.count, examples.place[sure], found[sure])
     amounts = measure(Basis(stack, stack.energy, shapes), start, TOLERANCE)
     pooled = pooling.adaptively(amounts, stack.shape)
     phases = find_phases(amounts, pooled, stack.survey.background)

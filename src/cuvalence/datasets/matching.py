@@ -1,17 +1,16 @@
-"""Fit spectra to references that came from elsewhere: standards, or earlier spectra."""
+"""Fit spectra to the user's standards."""
 
 import numpy as np
 
 from cuvalence.datasets import drift
 from cuvalence.datasets.amounts import Amounts, faulty, measure
-from cuvalence.datasets.learning import TOLERANCE
 from cuvalence.datasets.projection import Basis
 from cuvalence.datasets.results import References
 from cuvalence.datasets.stack import Stack
 from cuvalence.datasets.standards import blurred
 
 REACH = 5.0  # eV by which spectra may lie from the references
-BLURS = (0.0, 0.12, 0.2, 0.35, 0.5, 0.7, 0.9, 1.2, 1.5, 1.9, 2.4)  # eV FWHM
+BLURS = (0.0, 0.2, 0.35, 0.5, 0.7, 0.9, 1.2, 1.5, 1.9, 2.4)  # eV FWHM
 STRETCHES = 64
 STANDARDS_TOLERANCE = 0.25  # of misfit; they were measured apart, and perhaps elsewhere
 
@@ -24,7 +23,7 @@ def match(stack: Stack, references: References, is_ordered: bool) -> tuple[Refer
     basis = Basis(stack, references.energy, references.curves)
     drifts, explained = drift.search(basis, rows, REACH)
     is_clear = explained > drift.CLEAR_EDGE * means.survey.roughness
-    if references.are_standards and is_clear.any():
+    if is_clear.any():
         best = np.argsort(-explained / (means.survey.roughness + 1e-30) * is_clear)[:4]
         references = _best_blurred(stack, references, rows[best], drifts[best])
         basis = Basis(stack, references.energy, references.curves)
@@ -33,11 +32,7 @@ def match(stack: Stack, references: References, is_ordered: bool) -> tuple[Refer
     else:
         parts = (stack.store.read(row, row + 4096) for row in range(0, stack.count, 4096))
         start = np.concatenate([drift.search(basis, part, REACH)[0] for part in parts])
-    return references, measure(basis, start, tolerance(references), is_ordered)
-
-
-def tolerance(references: References) -> float:
-    return STANDARDS_TOLERANCE if references.are_standards else TOLERANCE
+    return references, measure(basis, start, STANDARDS_TOLERANCE, is_ordered)
 
 
 def _best_blurred(

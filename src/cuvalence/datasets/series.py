@@ -13,7 +13,6 @@ from cuvalence.core.spectrum import Spectrum
 from cuvalence.core.status import Status
 from cuvalence.datasets import curves
 from cuvalence.datasets.joint import Joint, analyse_stack
-from cuvalence.datasets.learning import learn
 from cuvalence.datasets.results import JointFit, JointPrediction, References
 from cuvalence.datasets.stack import read_stack
 from cuvalence.datasets.standards import Standard, from_standards
@@ -52,15 +51,6 @@ def analyse_together(
         if index not in results or (results[index].code == Status.NO_DATA).all():
             results[index] = fit_to_references(spectrum, references, options, with_curves)
     return [results[index] for index in range(len(spectra))]
-
-
-def learn_references(spectrum: Spectrum, options: Options) -> References | None:
-    """From spectra in the order of their acquisition. None if they show too little Cu."""
-    try:
-        learned = spectrum.count and learn(read_stack([spectrum], options), options, False)
-    except UnusableAxis:
-        return None
-    return learned.references if learned else None
 
 
 def fit_to_references(

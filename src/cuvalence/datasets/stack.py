@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -13,9 +13,9 @@ from cuvalence.core.spectrum import Spectrum
 from cuvalence.core.threads import chunks, map_in_threads
 from cuvalence.datasets import curves
 from cuvalence.datasets.store import Store
+from cuvalence.datasets.survey import Survey, Surveyor
 from cuvalence.prepare import notes
 from cuvalence.prepare.axis import USED_RANGE
-from cuvalence.prepare.channels import LARGEST_VALUE
 from cuvalence.prepare.edge import Edge
 from cuvalence.prepare.low_loss import ZERO_LOSS_SEARCH
 from cuvalence.prepare.source import Source, check_low_loss_shape, make_source
@@ -24,25 +24,13 @@ BLOCK_BYTES = 100_000_000  # of raw data at a time
 BLOCK_SPECTRA = 65_536
 MOST_CHANNELS = 640  # more are averaged in runs
 FINEST_STEP = 0.1  # eV; the longest that such a run may be in the white line
-ROUNDING = 1e-3  # of a spectrum's structure: less is not told from float32's rounding
-
-
-@dataclass(frozen=True)
-class Survey:
-    """A few numbers for each spectrum, which save reading it again."""
-
-    valid: np.ndarray
-    background: np.ndarray  # on `Stack.backgrounds`
-    bumps: np.ndarray  # on `curves.bumps`, made orthonormal
-    power: np.ndarray  # the sum of squares left by the background
-    roughness: np.ndarray  # a rough variance of one channel's noise
-    zero_loss: np.ndarray  # eV
 
 
 @dataclass(frozen=True)
 class Stack:
     energy: np.ndarray  # eV, with any shift
     shape: tuple[int, int]  # a series or a line scan is one row
+    surveyor: Surveyor
     store: Store  # the spectra, less their projection on `backgrounds`
     survey: Survey
     scale: float  # the input's units in one of the store's
@@ -52,13 +40,20 @@ class Stack:
     def count(self) -> int:
         return self.store.rows
 
-    @cached_property
+    @property
     def backgrounds(self) -> np.ndarray:
-        return curves.background_basis(self.energy)
+        return self.surveyor.backgrounds
 
     def spectra(self, rows: np.ndarray) -> np.ndarray:
         """With their backgrounds, in the store's units."""
         return self.store.take(rows) + self.survey.background[rows] @ self.backgrounds
+
+    def like(self, spectra: np.ndarray) -> "Stack":
+        """A stack of other rows on these channels, such as sums of this one's."""
+        store = Store(*spectra.shape)
+        rest, survey = self.surveyor(spectra.astype(np.float32), curves.squared_norms(spectra) > 0)
+        store.write(0, rest)
+        return replace(self, shape=(1, len(spectra)), store=store, survey=survey, notes=())
 
 
 def read_stack(spectra: Sequence[Spectrum], options: Options, last: float = np.inf) -> Stack:
@@ -83,42 +78,12 @@ def read_stack(spectra: Sequence[Spectrum], options: Options, last: float = np.i
     return Stack(
         reader.energy,
         shape if len(shape) == 2 and len(spectra) == 1 else (1, done),
+        reader.surveyor,
         reader.store,
         concatenated([survey for survey, _ in parts]),
         source.scale,
         tuple(described),
     )
-
-
-def stack_of(energy: np.ndarray, spectra: np.ndarray, scale: float) -> Stack:
-    """From rows that need no repair, such as sums over another stack."""
-    store = Store(*spectra.shape)
-    rest, survey = _Surveyor(energy)(spectra.astype(np.float32), curves.squared_norms(spectra) > 0)
-    store.write(0, rest)
-    return Stack(energy, (1, len(spectra)), store, survey, scale, ())
-
-
-class _Surveyor:
-    def __init__(self, energy: np.ndarray) -> None:
-        backgrounds = curves.background_basis(energy)
-        bumps = curves.orthonormal(curves.without(curves.bumps(energy), backgrounds))
-        self.backgrounds, self.bumps = backgrounds.astype(np.float32), len(bumps)
-        self.filters = np.vstack([bumps, curves.roughness_filters(energy)]).T.astype(np.float32)
-
-    def __call__(self, spectra: np.ndarray, valid: np.ndarray) -> tuple[np.ndarray, Survey]:
-        """The spectra less their background, and their survey."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            valid = valid & (curves.squared_norms(spectra) < LARGEST_VALUE**2)
-        spectra[~valid] = 0
-        background = spectra @ self.backgrounds.T
-        rest = background @ self.backgrounds
-        np.subtract(spectra, rest, out=rest)
-        bumps, differences = np.split(rest @ self.filters, [self.bumps], axis=1)
-        power = curves.squared_norms(rest)
-        floor = ROUNDING**2 * (power + ROUNDING**2 * curves.squared_norms(background))
-        roughness = curves.squared_norms(differences) / differences.shape[1] + floor / rest.shape[1]
-        zero_loss = np.zeros(len(rest), np.float32)
-        return rest, Survey(valid, background, bumps.copy(), power, roughness, zero_loss)
 
 
 class _Reader:
@@ -128,7 +93,10 @@ class _Reader:
         self.channels = self.channels[self.channels <= last]
         self.runs = _runs(self.channels)
         self.energy = self._merged(self.channels[None])[0]
-        self.surveyor, self.store = _Surveyor(self.energy), Store(count, len(self.energy))
+        sample = source.repaired(slice(None, None, 1 + len(source.rows) // 64)).channels
+        sample = self._merged(sample[:, : len(self.channels)]).astype(float)
+        self.surveyor = Surveyor(self.energy, sample)
+        self.store = Store(count, len(self.energy))
 
     def read(self, source: Source, start: int, part: slice) -> tuple[Survey, notes.Tally]:
         done, edge = (

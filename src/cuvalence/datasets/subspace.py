@@ -13,7 +13,7 @@ MOST_CURVES = 6
 SPARE_CURVES = 4  # computed beyond those, to show what noise gives
 BLOCK_SIDES = (1, 2, 3, 4, 6, 8)
 ENOUGH_SIGNAL = 40.0  # of a block, over its noise
-FEWEST_BLOCKS = 12
+FEWEST_BLOCKS = 16
 PERIODS, BLOCKS, UNUSUAL_BLOCKS = 64, 448, 48  # the most that are learned from
 SMALLEST_CURVE = 0.008  # of the first; a lesser one moves no fraction by 0.01
 BEST_PRECISION = 0.002  # of a spectrum's structure: interpolation is no better
@@ -37,7 +37,8 @@ def choose_examples(stack: Stack, usable: np.ndarray) -> Examples | None:
         blocks = _Blocks(stack, usable, side)
         if best is None or blocks.signal > best.signal:
             best = blocks
-        if best.signal > ENOUGH_SIGNAL:
+        # Wide blocks blur thin layers, so they are only for the faintest data.
+        if best.signal > ENOUGH_SIGNAL / (1 if side < 4 else 3):
             break
     if best is None or not best.signal:
         return None
@@ -62,6 +63,7 @@ class _Blocks:
         survey, self.members = stack.survey, block_members(stack.shape, side)
         weights = usable[self.members].astype(np.float32)
         variance = np.einsum("bm,bm->b", weights, survey.roughness[self.members])
+        variance *= stack.surveyor.smoothing  # which gathers the noise into broad shapes
         self.noise = np.sqrt(variance + 1e-30)
         self.bumps = np.einsum("bm,bmp->bp", weights, survey.bumps.take(self.members, axis=0))
         self.bumps /= self.noise[:, None]
