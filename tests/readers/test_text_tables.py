@@ -113,6 +113,8 @@ FORMS = {
     "I0 with energies of its own": "Energy,I0,Energy,TEY\n" + lines("{e},{i0},{e},{raw}"),
     "long, by detector": "energy,variable,value\n" + lines("{e},I0,{i0}\n{e},TEY,{raw}"),
     "dashes for comments": "-- run 2\n-- energy i0 tey\n" + lines("{e} {i0} {raw}"),
+    "words among the rows": "energy tey\n"
+    + lines("{e} {y}").replace("\n940.0 ", "\n# beam lost\n940.0 "),
     "Markdown": "| energy | i0 | tey |\n|---|---|---|\n" + lines("| {e} | {i0} | {raw} |"),
     "in rows, with I0": "".join(
         f"{name};" + ";".join(map(str, row)) + "\n"

@@ -52,6 +52,8 @@ def read_cells(path: Path) -> list[list[str]]:
 def scans_in_text(text: str) -> list[Scan]:
     for module in (athena, igor, msa):
         if module.SIGNATURE.search(text[:2000]):
+            gaps = sum(map(text.count, ", \t\n"))
+            limits.check_limit(gaps, limits.MAX_CELLS, "numbers and spaces", "save it as HDF5")
             return module.read(text)
     return tables.read(text)
 

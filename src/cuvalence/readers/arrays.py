@@ -4,7 +4,7 @@ import math
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -29,6 +29,7 @@ from cuvalence.readers.scans import (
     Scan,
     energy_channel,
     energy_dimension,
+    folders_of,
     is_counter,
     looks_like_energy,
     with_shared_monitors,
@@ -37,7 +38,6 @@ from cuvalence.readers.scans import (
 
 GENERIC_NAMES = {"data", "value", "values", "raw", "raw_data"}  # the group's name says more
 POSITION = re.compile(r"(?i)(?:sample_?)?([xy])(?:_?(?:axis|pos\w*|[nu]m))?")
-LARGEST_TABLE = 10_000_000  # values
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,12 +86,16 @@ def short_name(path: str) -> str:
 
 def scans_of(arrays: Sequence[Array], remedy: str) -> list[Scan]:
     """`remedy` says how a user of this format gives the energies."""
+    # Records beyond a table's size are a detector's events.
+    arrays = [a for a in arrays if not a.data.dtype.names or a.data.size <= limits.MAX_POINTS]
+    _check_size(array for array in arrays if array.data.dtype.names)
     arrays = [part for array in arrays for part in _fields(array) if _is_numeric(part)]
-    listed = sum(array.data.size for array in arrays if array.is_list)
-    limits.check_limit(listed, limits.MAX_CELLS, "values in lists", "save fewer scans in one file")
+    _check_size(array for array in arrays if array.is_list)
     clusters = _clusters(_with_sweeps_joined(arrays))
     if not any(covers_edge(cluster.energy.in_ev()) for cluster in clusters):
-        clusters += _clusters([column for array in arrays for column in _columns(array)])
+        matrices = list(filter(_may_be_table, arrays))
+        _check_size(matrices)
+        clusters += _clusters([column for array in matrices for column in _columns(array)])
     if not clusters:
         raise InputError(f"no array has a list of energies as long as itself; {remedy}")
     size = sum(array.data.nbytes for cluster in clusters for array, _ in cluster.members)
@@ -122,13 +126,24 @@ def transposed(data: Any, order: Sequence[int], is_lazy: bool) -> Any:
     return lazy_array(shape, data.dtype, read, chunks and [chunks[i] for i in order])
 
 
+def _check_size(arrays: Iterable[Array]) -> None:
+    """Of those that are about to be loaded."""
+    count = sum(array.data.nbytes // np.clip(array.data.dtype.itemsize, 1, 8) for array in arrays)
+    things, remedy = "values in lists and tables", "save fewer scans in one file"
+    limits.check_limit(count, limits.MAX_TABLED_VALUES, things, remedy)
+
+
+def _may_be_table(array: Array) -> bool:
+    return array.data.ndim == 2 and not array.is_list and array.data.size <= limits.MAX_POINTS
+
+
 def _is_numeric(array: Array) -> bool:
     return array.data.dtype.kind in "iuf" and math.prod(array.data.shape) > 1
 
 
 def _fields(array: Array) -> list[Array]:
     """A table of records, as its named columns."""
-    if not array.data.dtype.names or array.data.nbytes > 8 * LARGEST_TABLE:
+    if not array.data.dtype.names:
         return [array]
     records = load(array.data)
     return [
@@ -139,8 +154,6 @@ def _fields(array: Array) -> list[Array]:
 
 def _columns(array: Array) -> list[Array]:
     """A matrix that holds its own energies, as its columns."""
-    if array.data.ndim != 2 or array.is_list or array.data.size > LARGEST_TABLE:
-        return []
     matrix = load(array.data).astype(float)
     for lines in (matrix.T, matrix):
         if len(lines) <= limits.MAX_OBJECTS and any(map(looks_like_energy, lines[:4])):
@@ -156,14 +169,14 @@ def _columns(array: Array) -> list[Array]:
 def _with_sweeps_joined(arrays: list[Array]) -> list[Array]:
     """Where the energies have a row for each sweep, arrays of that shape become one long list."""
     orders: dict[tuple[int, ...], Literal["C", "F"]] = {}
-    for array in arrays:
-        is_small = array.data.ndim == 2 and array.data.size <= limits.MAX_POINTS
-        if is_small and not array.is_list and "energ" in array.described.words:
-            energy = load(array.data).astype(float)
-            if looks_like_energy(energy[0]) and looks_like_energy(energy[-1]):
-                orders[energy.shape] = "C"
-            elif looks_like_energy(energy[:, 0]) and looks_like_energy(energy[:, -1]):
-                orders[energy.shape] = "F"
+    energies = [a for a in arrays if _may_be_table(a) and "energ" in a.described.words]
+    _check_size(energies)
+    for energy in (load(array.data).astype(float) for array in energies):
+        if looks_like_energy(energy[0]) and looks_like_energy(energy[-1]):
+            orders[energy.shape] = "C"
+        elif looks_like_energy(energy[:, 0]) and looks_like_energy(energy[:, -1]):
+            orders[energy.shape] = "F"
+    _check_size(array for array in arrays if array.data.shape in orders)
     return [
         replace(array, data=load(array.data).ravel(orders[array.data.shape]), axes={})
         if array.data.shape in orders
@@ -183,13 +196,6 @@ def _energy_lists(arrays: Sequence[Array]) -> list[Array]:
 
 def _varies(values: np.ndarray) -> bool:
     return bool(np.fmax.reduce(values) > np.fmin.reduce(values)) and not is_counter(values)
-
-
-def _folders(path: str) -> Iterator[str]:
-    """The groups that hold a path, nearest first."""
-    while path.strip("/"):
-        path = posixpath.dirname(path)
-        yield path
 
 
 def _is_square(array: Array) -> bool:
@@ -243,7 +249,7 @@ class _Energies:
         self.within: dict[tuple[str, int], list[Array]] = defaultdict(list)
         self.rank = {energy: self._rank(energy, energy in declared) for energy in lists}
         for energy in sorted(lists, key=self.rank.__getitem__, reverse=True):
-            for folder in _folders(energy.path):
+            for folder in folders_of(energy.path):
                 self.within[folder, energy.data.size].append(energy)
         self.declared = declared
 
@@ -256,7 +262,7 @@ class _Energies:
     def of(self, array: Array) -> list[tuple[Array, Channel, int]]:
         """The nearest that fits. A monitor as near to several serves them all."""
         free = [size for i, size in enumerate(array.data.shape) if i not in array.axes]
-        for folder in _folders(array.path):
+        for folder in folders_of(array.path):
             fitting = [e for size in set(free) for e in self.within.get((folder, size), [])[:2000]]
             fitting = [
                 e for e in fitting if not (array.entry and e.entry) or e.entry == array.entry

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from cuvalence.core.errors import InputError
-from cuvalence.readers import cells
+from cuvalence.readers import cells, limits
 from cuvalence.readers.names import Quantity
 from cuvalence.readers.scans import Channel, Scan
 
@@ -24,6 +24,7 @@ def read(text: str) -> list[Scan]:
     if "." not in body and "," in header.get("XPERCHAN", ""):  # saved with decimal commas
         body = re.sub(r"(?<=\d),(?=\d)", ".", body)
     numbers = cells.floats(re.findall(r"[^\s,;]+", body))
+    limits.check_limit(len(numbers), limits.MAX_POINTS, "channels", "bin the spectrum")
     has_pairs = header.get("DATATYPE", "").upper() == "XY"
     _check_count(len(numbers) / (2 if has_pairs else 1), header)
     if has_pairs:

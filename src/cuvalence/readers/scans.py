@@ -1,7 +1,8 @@
 """What every reader returns: named channels, with no choice made among them."""
 
+import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -29,6 +30,11 @@ class Channel:
     declared: Quantity = Quantity.UNKNOWN  # by the format itself
     axes: tuple[SeriesAxis, ...] = ()  # of the other dimensions
     sample: str = ""  # where the file names it apart from the quantity
+
+    @property
+    def is_array(self) -> bool:
+        """Whether the name is that of an array, and so a path, rather than a heading."""
+        return bool(self.aliases) and not self.sample
 
     @cached_property
     def words(self) -> str:
@@ -69,11 +75,25 @@ class Scan:
     texts: Sequence[Channel] = ()  # columns of words, such as the sample in a long table
     notes: tuple[str, ...] = ()
 
+    def label(self, channel: Channel) -> str:
+        return channel.name or f"column {self._numbers[channel]}"
+
+    @cached_property
+    def _numbers(self) -> dict[Channel, int]:
+        return {channel: number for number, channel in enumerate(self.channels, 1)}
+
 
 @dataclass(frozen=True)
 class Contents:
     scans: Sequence[Scan]
     images: Sequence[Image] = ()
+
+
+def folders_of(path: str) -> Iterator[str]:
+    """The groups that hold a path, nearest first."""
+    while path.strip("/"):
+        path = posixpath.dirname(path)
+        yield path
 
 
 def is_ordered(columns: np.ndarray) -> np.ndarray:

@@ -76,6 +76,11 @@ def _check_size(lines: list[str]) -> None:
         limits.check_limit(columns, limits.MAX_COLUMNS, "columns", "save it as HDF5")
 
 
+def _check_cells(count: int) -> None:
+    remedy = "save it as HDF5, or as plain numbers with decimal points and no gaps"
+    limits.check_limit(count, limits.MAX_CELLS, "cells", remedy)
+
+
 def _is_comment(line: str) -> bool:
     return line.lstrip()[:1] in COMMENT_MARKS
 
@@ -117,6 +122,7 @@ def _blocks(lines: list[str], layout: Layout) -> list[_Block]:
     start = next((i for i, line in enumerate(lines) if is_data(line)), len(lines))
     if (values := _tidy_numbers(lines[start:], layout)) is not None:
         return [_Block(lines[:start], lines[start:], values)]
+    _check_cells(len(layout.numeric) * len(lines))
     runs = [(flag, list(run)) for flag, run in groupby(lines, is_data)]
     shortest = min(SHORTEST_BLOCK, max((len(run) for flag, run in runs if flag), default=0))
     blocks: list[_Block] = []
@@ -143,7 +149,8 @@ def _has_words(line: str) -> bool:
 
 
 def _tidy_numbers(lines: list[str], layout: Layout) -> np.ndarray | None:
-    if layout.marks != {"."} or not lines:
+    """None unless every line is plain numbers, and no point could be marking thousands."""
+    if not lines or (layout.marks != {"."} and any("." in line for line in lines)):
         return None
     try:
         return np.loadtxt(lines, delimiter=layout.delimiter, comments=None, ndmin=2)
@@ -159,7 +166,8 @@ def _joined(name: str, blocks: list[_Block], layout: Layout) -> list[Scan]:
         scan = _scan(name, block, own if len(own.numeric) > 1 else layout)
         names = [channel.name for channel in scan.channels]
         before = [channel.name for channel in groups[-1][0].channels] if groups else []
-        if len(names) != len(before) or (names != before and any(names)):
+        is_headed = any(channel.is_named_energy for channel in scan.channels)
+        if len(names) != len(before) or (is_headed and names != before):
             groups.append([])
         groups[-1].append(scan)
     if len(blocks) == 1:
@@ -222,7 +230,7 @@ def _untidy_numbers(
     rows = [cells.split(line, layout.delimiter) for line in lines]
     usual = int(np.percentile([len(row) for row in rows], 90, method="higher"))
     width = max(usual, layout.numeric[-1] + 1)
-    limits.check_limit(width * len(rows), limits.MAX_CELLS, "cells", "save it as HDF5")
+    _check_cells(width * len(rows))
     # Between runs of spaces an empty cell leaves no trace, so a short row cannot be placed.
     if not layout.delimiter and usual > 2:
         lines = [line for line, row in zip(lines, rows, strict=True) if len(row) >= usual]

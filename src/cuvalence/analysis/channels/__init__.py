@@ -1,6 +1,7 @@
 """From a reader's named channels to spectra of absorption, in the same way for every format."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -39,18 +40,7 @@ def _of_group(
     if wide := sweeps.as_channels(scan, group.energy, others, parts):
         return spectra_of(wide, selection, options)
     detectors, remarks = Chooser(scan, energy, selection, options).detectors(others)
-    numbers = {channel: number for number, channel in enumerate(scan.channels, 1)}
-
-    def labels(detectors: list[Detector]) -> tuple[str, ...]:
-        return tuple(d.signal.name or f"column {numbers[d.signal]}" for d in detectors)
-
-    def notes(detectors: list[Detector], conversions: list[str]) -> tuple[str, ...]:
-        chosen = f"signal from {', '.join(map(repr, labels(detectors[:5])))}"
-        monitors = [d.i0.name or f"column {numbers[d.i0]}" for d in detectors if d.i0]
-        divided = f"divided by {', '.join(map(repr, dict.fromkeys(monitors[:5])))}"
-        done = [chosen] * (len(others) > len(detectors)) + [divided] * bool(monitors)
-        return (*scan.notes, *done, *remarks, *conversions)
-
+    notes = partial(_notes, scan, len(others), remarks)
     found = []
     for stack in (d for d in detectors if d.signal.values.ndim > 1):
         values, done = absorption.of_stack(energy, stack, options, not selection.i0_column)
@@ -59,26 +49,39 @@ def _of_group(
     if not (lists := [d for d in detectors if d.signal.values.ndim == 1]):
         return found
     rows, done = absorption.of_spectra(energy, lists, options)
-    spectrum = Spectrum(energy, rows, scan.name, labels(lists), notes=notes(lists, done))
-    if is_one_of_several:
-        spectrum = replace(spectrum, name=f"{scan.name} {spectrum.labels[0]}".strip())
+    labels = tuple(scan.label(detector.signal) for detector in lists)
+    name = f"{scan.name} {labels[0]}".strip() if is_one_of_several else scan.name
+    spectrum = Spectrum(energy, rows, name, labels, notes=notes(lists, done))
     if len(lists) == 1:
         spectrum = _single(spectrum, lists[0].signal)
     if parts:
         return found + sweeps.separated(spectrum, parts, options.shift)
-    measured = np.isfinite(energy)
-    return [
-        *found,
-        replace(spectrum, energy=energy[measured], intensity=spectrum.intensity[..., measured]),
-    ]
+    kept = np.isfinite(energy)
+    return [*found, replace(spectrum, energy=energy[kept], intensity=spectrum.intensity[..., kept])]
+
+
+def _notes(
+    scan: Scan, offered: int, remarks: list[str], detectors: list[Detector], conversions: list[str]
+) -> tuple[str, ...]:
+    """What was done. `offered` is how many channels there were to choose from."""
+
+    def listed(channels: list[Channel]) -> str:
+        labels = list(dict.fromkeys(map(scan.label, channels)))
+        return ", ".join(map(repr, labels[:5])) + ", ..." * (len(labels) > 5)
+
+    notes = list(scan.notes)
+    if offered > len(detectors):
+        notes.append(f"signal from {listed([d.signal for d in detectors])}")
+    if monitors := [d.i0 for d in detectors if d.i0]:
+        notes.append(f"divided by {listed(monitors)}")
+    return (*notes, *remarks, *conversions)
 
 
 def _single(spectrum: Spectrum, signal: Channel) -> Spectrum:
     """An array keeps its path as its name. A label is needed only where it names the sample."""
-    is_array = bool(signal.aliases) and not signal.sample
     return replace(
         spectrum,
         intensity=spectrum.intensity[0],
-        name=signal.name if is_array else spectrum.name,
+        name=signal.name if signal.is_array else spectrum.name,
         labels=spectrum.labels if signal.sample else (),
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cuvalence.analysis.channels.recognise import binned, copper_height, shows_copper
+from cuvalence.analysis.channels.recognise import binned, copper_height, is_negative, shows_copper
 from cuvalence.analysis.channels.signals import Detector
 from cuvalence.analysis.options import Options
 from cuvalence.core.lazy import Region, lazy_array, sampled_rows
@@ -43,10 +43,10 @@ def of_spectra(
 ) -> tuple[np.ndarray, list[str]]:
     """One row for each detector, and notes of what was done."""
     rows = np.array([d.signal.values / d.i0.values if d.i0 else d.signal.values for d in detectors])
-    is_negative = (rows < 0).sum(axis=1) > 20 * (rows > 0).sum(axis=1)
+    negative = is_negative(rows)
     kinds: dict[tuple[Reading, ...], list[int]] = {}
     for index, detector in enumerate(detectors):
-        kinds.setdefault(_readings(detector, is_negative[index]), []).append(index)
+        kinds.setdefault(_readings(detector, negative[index]), []).append(index)
     notes = []
     for readings, members in kinds.items():
         chosen = _chosen(energy, rows[members], readings, options)
@@ -57,10 +57,10 @@ def of_spectra(
     return rows, sorted(filter(None, set(notes)))
 
 
-def _readings(detector: Detector, is_negative: bool) -> tuple[Reading, ...]:
+def _readings(detector: Detector, negative: bool) -> tuple[Reading, ...]:
     """The ways in which a row could be meant. The first stands if the model can choose none."""
-    density = _density_of_negative if is_negative else optical_density
-    upright: tuple[Reading, ...] = (np.positive, np.negative) if is_negative else (np.positive,)
+    density = _density_of_negative if negative else optical_density
+    upright: tuple[Reading, ...] = (np.positive, np.negative) if negative else (np.positive,)
     if detector.quantity is Quantity.TRANSMITTED and detector.i0:
         is_certain = CERTAINLY_TRANSMITTED.search(detector.signal.words)
         return (density,) if is_certain else (*upright, density)
@@ -100,7 +100,7 @@ def of_stack(
     if extremes is None:
         return values, []
     dark, bright = extremes[:-1], extremes[-1]
-    if (bright < 0).mean() > 0.95:
+    if is_negative(bright):
         if _chosen(energy, dark[:1], (np.positive, np.negative), options)[0]:
             return _applied(np.multiply, values, np.array([-1.0])), [NOTES[np.negative]]
         return values, []

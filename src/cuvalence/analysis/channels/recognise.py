@@ -1,13 +1,18 @@
-"""Whether a curve is a Cu edge: the one place where reading a file asks the model."""
+"""Whether a curve is a Cu edge, to tell signal from monitor and transmission from absorption."""
+
+from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
 from cuvalence.analysis.options import Options
+from cuvalence.core.lazy import sampled_rows
 from cuvalence.core.spectrum import Spectrum
 from cuvalence.core.status import Status
 from cuvalence.models.protocol import Request
 from cuvalence.prepare.axis import UnusableAxis, bin_weights
 from cuvalence.prepare.source import make_source
+from cuvalence.readers.scans import Channel
 
 STEEPEST_ENERGY = 931.7  # eV; L3 rises or falls most steeply within about 1 eV of this
 SEARCH = np.arange(-24.0, 25.0)  # eV about that, for an edge on a misplaced axis
@@ -29,6 +34,29 @@ def copper_height(energy: np.ndarray, rows: np.ndarray, options: Options) -> np.
 
 def shows_copper(energy: np.ndarray, rows: np.ndarray, options: Options) -> np.ndarray:
     return copper_height(energy, rows, options) != 0
+
+
+def channels_with_copper(
+    channels: Sequence[Channel], energy: np.ndarray, options: Options, either_way_up: bool
+) -> set[Channel]:
+    if not channels:
+        return set()
+    rows = np.array([curve_of(channel) for channel in channels])
+    rows[is_negative(rows)] *= -1
+    readings = [rows, -np.log(rows)] if either_way_up else [rows]
+    found = shows_copper(energy, np.concatenate(readings), options)
+    return set(compress(channels, found.reshape(len(readings), -1).any(axis=0)))
+
+
+def curve_of(channel: Channel) -> np.ndarray:
+    """Its values, or the mean of a few of its spectra."""
+    values = channel.values
+    return values if values.ndim == 1 else sampled_rows(values, 16).mean(axis=0, dtype=float)
+
+
+def is_negative(rows: np.ndarray) -> np.ndarray:
+    """Throughout, but for a few spikes."""
+    return (rows < 0).sum(axis=-1) > 20 * (rows > 0).sum(axis=-1)
 
 
 def binned(energy: np.ndarray, rows: np.ndarray, edges: np.ndarray) -> np.ndarray:
