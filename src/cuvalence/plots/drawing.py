@@ -9,6 +9,7 @@ from cuvalence.plots.palette import INK
 
 TEXT_SIZE, SMALL_TEXT = 7.5, 6.5
 BASELINE = 0.36  # font sizes from the middle of a capital down to its foot
+RIM = 0.7  # of a hollow dot
 NO_POINTS = np.empty((0, 2))  # for a mark that only shows a legend how to look
 
 

@@ -5,7 +5,7 @@ import io
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
-from cuvalence.plots.drawing import BASELINE, Area, Dots, Drawing, Line, Pixels, Text
+from cuvalence.plots.drawing import BASELINE, RIM, Area, Dots, Drawing, Line, Pixels, Text
 from cuvalence.plots.lettering import font
 
 DPI = 200
@@ -39,9 +39,10 @@ def _draw(canvas: Image.Image, mark: Line | Area | Dots, scale: float) -> None:
         colour = (*ImageColor.getrgb(mark.colour), round(255 * mark.opacity))
         pen.polygon(points.round().ravel().tolist(), colour)
     else:
-        radius, fill = mark.diameter * scale / 2, "white" if mark.is_hollow else mark.colour
+        radius, ink = mark.diameter * scale / 2, ImageColor.getrgb(mark.colour)
+        fill, outline = ("white", ink) if mark.is_hollow else (ink, None)
         for corners in np.hstack([points - radius, points + radius]).tolist():
-            pen.ellipse(corners, fill, mark.colour, round(0.7 * scale))
+            pen.ellipse(corners, fill, outline, round(RIM * scale))
 
 
 def _paste(canvas: Image.Image, mark: Pixels, scale: float) -> None:

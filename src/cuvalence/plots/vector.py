@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
 
-from cuvalence.plots.drawing import BASELINE, Area, Dots, Drawing, Line, Mark, Pixels
+from cuvalence.plots.drawing import BASELINE, RIM, Area, Dots, Drawing, Line, Mark, Pixels
 from cuvalence.plots.style import SAVING, styled
 
 FONTS = ["DejaVu Sans", "sans-serif"]
@@ -39,8 +39,8 @@ def _add(page: Any, mark: Mark, order: float) -> None:
     elif isinstance(mark, Area):
         page.add_patch(Polygon(mark.points, fc=mark.colour, alpha=mark.opacity, lw=0, zorder=order))
     elif isinstance(mark, Dots):
-        fill, rim = "white" if mark.is_hollow else mark.colour, 0.7
-        look = {"ms": mark.diameter - rim, "mew": rim, "mec": mark.colour, "mfc": fill}
+        fill = "white" if mark.is_hollow else mark.colour
+        look = {"ms": mark.diameter - RIM, "mew": RIM, "mec": mark.colour, "mfc": fill}
         page.plot(*mark.points.T, "o", zorder=order, **look)
     elif isinstance(mark, Pixels):
         extent = mark.box.left, mark.box.right, mark.box.bottom, mark.box.top
