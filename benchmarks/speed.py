@@ -27,11 +27,14 @@ import sys, time, numpy as np
 from larch import Group
 from larch.math import lincombo_fit
 energy, references, spectra = np.load(sys.argv[1]).values()
-parts = [Group(energy=energy, norm=r, filename=f"cu{n}", groupname=f"cu{n}") for n, r in enumerate(references)]
+parts = [
+    Group(energy=energy, norm=curve, filename=f"cu{n}", groupname=f"cu{n}")
+    for n, curve in enumerate(references)
+]
 start, states = time.perf_counter(), []
 for spectrum in spectra:
-    found = lincombo_fit(Group(energy=energy, norm=spectrum), parts, minvals=[0] * 3, maxvals=[1] * 3,
-                         xmin=924, xmax=966, vary_e0=True)
+    found = lincombo_fit(Group(energy=energy, norm=spectrum), parts, xmin=924, xmax=966,
+                         minvals=[0] * 3, maxvals=[1] * 3, vary_e0=True)
     states.append(np.dot(list(found.weights.values()), range(3)))
 print(len(spectra) / (time.perf_counter() - start), *states)
 """

@@ -34,6 +34,11 @@ def rows_of(record: Record, rows: Any) -> Record:
     return transformed(record, lambda array: array[rows])
 
 
+def assign(record: Record, rows: Any, values: Record) -> None:
+    """Overwrite these rows of every array."""
+    combined([record, values], lambda arrays: arrays[0].__setitem__(rows, arrays[1]))
+
+
 def members(record: Any) -> dict[str, Any]:
     """Like `dataclasses.asdict`, without copying or descending."""
     return {member.name: getattr(record, member.name) for member in fields(record)}

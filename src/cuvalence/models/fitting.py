@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cuvalence.core.records import members, rows_of
+from cuvalence.core.records import assign, rows_of
 from cuvalence.models.forward import Projection, Shapes, detected
 from cuvalence.physics.instrument import product
 
@@ -81,8 +81,7 @@ def refined(
             better = _descend(
                 rows_of(start, chosen), shapes, projection, modes, steps, offset_error
             )
-            for name, values in members(better).items():
-                getattr(fitted, name)[chosen] = values
+            assign(fitted, chosen, better)
     return fitted
 
 

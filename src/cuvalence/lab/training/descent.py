@@ -62,7 +62,7 @@ def learn(
     matrices = _random_layers([inputs.shape[1], *layers], rng)
     network = Network([matrix[:-1] for matrix in matrices], [matrix[-1] for matrix in matrices])
     optimisers = [_Optimiser(matrix.shape) for matrix in matrices]
-    order = np.concatenate([rng.permutation(len(inputs)) for _ in range(epochs)])
+    order = np.concatenate([rng.permutation(len(inputs)).astype(np.int32) for _ in range(epochs)])
     batches = np.array_split(order, -(-len(order) // BATCH))
     for step, rows in enumerate(batches, 1):
         progress = step / (len(batches) + 1)

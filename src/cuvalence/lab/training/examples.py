@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cuvalence.core.records import concatenated, rows_of
+from cuvalence.core.records import assign, transformed
 from cuvalence.core.spectrum import Spectrum
-from cuvalence.core.status import Cause
 from cuvalence.core.threads import map_in_threads
 from cuvalence.lab.training import measurement, overlaps
 from cuvalence.lab.training.draws import Random, chance, log_uniform
@@ -14,7 +13,7 @@ from cuvalence.lab.training.impostors import draw_impostors
 from cuvalence.lab.training.recipe import Recipe
 from cuvalence.lab.training.specimens import Pool, draw_specimens
 from cuvalence.models.features import GRID, spectrum_features
-from cuvalence.models.verdict import COPPER, FIRST_CAUSE
+from cuvalence.models.verdict import COPPER
 from cuvalence.physics.overlaps import OVERLAPS
 from cuvalence.prepare.source import make_source
 
@@ -51,7 +50,7 @@ def simulate(
     heights = overlaps.draw_heights(drawn.flags[:, -len(OVERLAPS) :], recipe.overlaps, rng)
     mu, label = drawn.spectra, np.full(count, COPPER, np.int8)
     if impostors:
-        mu, label = draw_impostors(mu, recipe.overlaps, rng)
+        mu, label = draw_impostors(mu, recipe.overlaps, rng, setup.energy[-1] > L2_REACH)
         conditions[:, 0], heights = conditions[:, 0].clip(-1.5, 1.5), 0 * heights
     signal = measurement.edges(mu, conditions, setup, settings, rng)
     energy = setup.energy.astype(np.float32)
@@ -72,9 +71,16 @@ def make_examples(
     def on_one_axis(rng: Random) -> Examples:
         raw, truth = simulate(pool, ON_ONE_AXIS, recipe, rng, impostors)
         features = spectrum_features(make_source(raw, GRID).prepared()[1])
-        examples = Examples(np.concatenate([features, truth.hints], 1, dtype=np.float16), truth)
-        if impostors and raw.energy[-1] < L2_REACH:
-            return rows_of(examples, truth.label != FIRST_CAUSE + Cause.DISPERSION)
-        return examples
+        return Examples(np.concatenate([features, truth.hints], 1, dtype=np.float16), truth)
 
-    return concatenated(map_in_threads(on_one_axis, rng.spawn(-(-count // ON_ONE_AXIS)), threads))
+    # Joining the parts at the end would need their memory twice.
+    streams = rng.spawn(-(-count // ON_ONE_AXIS))
+    size = len(streams) * ON_ONE_AXIS
+    examples = transformed(on_one_axis(rng), lambda a: np.empty((size, *a.shape[1:]), a.dtype))
+
+    def fill(number: int) -> None:
+        rows = slice(number * ON_ONE_AXIS, (number + 1) * ON_ONE_AXIS)
+        assign(examples, rows, on_one_axis(streams[number]))
+
+    map_in_threads(fill, range(len(streams)), threads)
+    return examples

@@ -16,7 +16,7 @@ LOW_AXIS, HIGH_AXIS = (-24.0, -5.5), (5.5, 24.0)  # eV; offsets that are beyond 
 
 
 def draw_impostors(
-    copper: np.ndarray, overlaps: Overlaps, rng: Random
+    copper: np.ndarray, overlaps: Overlaps, rng: Random, shows_l2: bool = True
 ) -> tuple[np.ndarray, np.ndarray]:
     """One impostor for each of the given Cu spectra, and its class."""
     makers: tuple[tuple[float, int, Callable[[np.ndarray, Random], np.ndarray]], ...] = (
@@ -27,7 +27,7 @@ def draw_impostors(
         (1.0, FIRST_CAUSE + Cause.DERIVATIVE, _derivative),
         (0.7, FIRST_CAUSE + Cause.PHOTOEMISSION, _photoemission),
         (0.7, FIRST_CAUSE + Cause.UPSIDE_DOWN, lambda rows, _: -rows),
-        (0.7, FIRST_CAUSE + Cause.DISPERSION, _wrong_dispersion),
+        (0.7 * shows_l2, FIRST_CAUSE + Cause.DISPERSION, _wrong_dispersion),
     )
     odds = np.array([weight for weight, _, _ in makers])
     chosen = rng.choice(len(makers), len(copper), p=odds / odds.sum())

@@ -78,7 +78,9 @@ def _screen(copper: Examples, impostors: Examples, recipe: Recipe, rng: Random) 
     is_clear = copper.truth.noise < FAINTEST_SCREENED
     is_clear &= np.abs(copper.truth.conditions[:, 0]) < verdict.LARGEST_OFFSET + 0.5
     rows = np.flatnonzero(is_clear)[: 2 * len(impostors.inputs)]
-    inputs = np.vstack([copper.inputs[rows], impostors.inputs])
+    inputs = np.empty((len(rows) + len(impostors.inputs), copper.inputs.shape[1]), np.float16)
+    copper.inputs.take(rows, axis=0, out=inputs[: len(rows)], mode="clip")  # without a copy
+    inputs[len(rows) :] = impostors.inputs
     labels = np.append(copper.truth.label[rows], impostors.truth.label)
     targets = np.eye(verdict.CLASSES, dtype=np.float32)
     layers = [*recipe.training.screen_layers, verdict.CLASSES]
