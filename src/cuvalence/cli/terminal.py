@@ -61,7 +61,7 @@ def table_lines(rows: list[Row], has_header: bool = True, name_width: int = 0) -
             cells.append([_name(row), str(result.status)])
             continue
         others = [getattr(result.forest, name) for name in titles] if forest else result.fractions
-        numbers = [f"{result.oxidation_state:.2f}", f"{result.low:.2f} to {result.high:.2f}"]
+        numbers = [f"{result.oxidation_state:z.2f}", f"{result.low:z.2f} to {result.high:.2f}"]
         cells.append([_name(row), *numbers, *map(_shown, others), "ok", _similar(result)])
     widths = [
         max(len(line[column]) for line in cells if column < len(line) - 1)
@@ -72,7 +72,7 @@ def table_lines(rows: list[Row], has_header: bool = True, name_width: int = 0) -
 
 
 def _shown(value: float) -> str:
-    return "" if np.isnan(value) else f"{value:.2f}"
+    return "" if np.isnan(value) else f"{value:z.2f}"
 
 
 def _is_image(answer: Answer) -> bool:
@@ -113,7 +113,7 @@ def _summary(result: Prediction) -> Iterator[str]:
         line = f"{where.sum():>10,} pixels: {result.status.flat[where.argmax()]}"
         if code == Status.OK:
             states = result.oxidation_state[where]
-            line += f", with states from {states.min():.2f} to {states.max():.2f}"
+            line += f", with states from {states.min():z.2f} to {states.max():.2f}"
         yield line
 
 

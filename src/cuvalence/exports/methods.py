@@ -86,7 +86,7 @@ def _method(settings: Settings, unit: str, references: References | None) -> Ite
         )
         yield f"The standards were checked against {THEORY}."
     elif references is not None:
-        states = ", ".join(f"{state:.2f}" for state in references.oxidation_state)
+        states = ", ".join(f"{state:z.2f}" for state in references.oxidation_state)
         yield (
             f"Each {unit} was fitted with a linear combination of reference spectra learned from "
             f"the whole data set (of mean states {states}), allowing for energy drift and a smooth "

@@ -90,7 +90,7 @@ def _draw_residual(drawing: Drawing, energy: np.ndarray, residual: np.ndarray) -
 def _draw_answer(drawing: Drawing, fit: Fit) -> None:
     left, top, width, _ = ANSWER
     drawing.add(
-        Text(left, top + 6, f"{STATE_LABEL} {fit.oxidation_state:.2f}", 10, is_bold=True),
+        Text(left, top + 6, f"{STATE_LABEL} {fit.oxidation_state:z.2f}", 10, is_bold=True),
         Text(left, top + 19, wording.interval_in_words(fit)),
     )
     if fit.forest:

@@ -19,7 +19,7 @@ def draw_references(drawing: Drawing, box: Box, references: References) -> float
     drawing.add(Text(box.left, box.top + 4, "Fitted references, per atom", is_bold=True))
     colours = [mixed_colour(make_up) for make_up in references.make_up]
     entries = [
-        (f"{with_subscripts(name)}: state {state:.2f}", Line(NO_POINTS, colour, 1.4))
+        (f"{with_subscripts(name)}: state {state:z.2f}", Line(NO_POINTS, colour, 1.4))
         for name, state, colour in zip(
             references.names, references.oxidation_state, colours, strict=True
         )

@@ -21,7 +21,7 @@ def in_words(result: Prediction) -> list[str]:
     """The answer for one spectrum, a line for each part."""
     if result.code != Status.OK:
         return [f"No answer: {result.status}"]
-    lines = [f"Oxidation state {result.oxidation_state:.2f} ({interval_in_words(result)})"]
+    lines = [f"Oxidation state {result.oxidation_state:z.2f} ({interval_in_words(result)})"]
     if result.forest is None:
         lines += [f"{name} {fraction_in_words(result, i)}" for i, name in enumerate(STATE_NAMES)]
     return [*lines, *filter(None, [quality_in_words(result)])]
@@ -29,7 +29,7 @@ def in_words(result: Prediction) -> list[str]:
 
 def interval_in_words(result: Prediction) -> str:
     meaning = "5 to 95% of the trees" if result.forest else "90% interval"
-    return f"{meaning}: {result.low:.2f} to {result.high:.2f}"
+    return f"{meaning}: {result.low:z.2f} to {result.high:.2f}"
 
 
 def fraction_in_words(result: Prediction, state: int) -> str:
