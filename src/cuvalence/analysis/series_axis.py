@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 
@@ -139,23 +140,27 @@ def _stems(names: Sequence[SpectrumName]) -> list[str]:
     return [stems[name.file] for name in names]
 
 
-def _numbers_in(texts: Sequence[str]) -> list[list[_Number]]:
-    def parsed(found: re.Match[str]) -> _Number:
+def _numbers_in(texts: Sequence[str]) -> list[Sequence[_Number]]:
+    return list(map(_parsed, texts))
+
+
+@lru_cache(100_000)  # a watched folder's names are all read again for each new file
+def _parsed(text: str) -> tuple[_Number, ...]:
+    def number(found: re.Match[str]) -> _Number:
+        magnitude = _value(found["digits"].replace("p", "."))
         unit = SPELLINGS.get(found["unit"], found["unit"] or "")
-        before, after = found.string[: found.start()], found.string[found.end() :]
         return _Number(
-            _value(found["digits"].replace("p", ".")), found["sign"] or "", unit, before, after
+            magnitude, found["sign"] or "", unit, text[: found.start()], text[found.end() :]
         )
 
-    numbers = {text: list(map(parsed, NUMBER.finditer(text))) for text in set(texts)}
-    return [numbers[text] for text in texts]
+    return tuple(map(number, NUMBER.finditer(text)))
 
 
-def _along_quantity(numbers: list[list[_Number]]) -> Placement | None:
+def _along_quantity(numbers: list[Sequence[_Number]]) -> Placement | None:
     return next(filter(None, (_along(quantity, numbers) for quantity in QUANTITIES)), None)
 
 
-def _along(quantity: str, numbers: list[list[_Number]]) -> Placement | None:
+def _along(quantity: str, numbers: list[Sequence[_Number]]) -> Placement | None:
     units = QUANTITIES[quantity]
     of_quantity = [[number for number in name if number.unit in units] for name in numbers]
     for position in range(max(map(len, of_quantity), default=0)):
@@ -175,7 +180,7 @@ def _along(quantity: str, numbers: list[list[_Number]]) -> Placement | None:
     return None
 
 
-def _along_counter(numbers: list[list[_Number]]) -> Placement | None:
+def _along_counter(numbers: list[Sequence[_Number]]) -> Placement | None:
     """Names such as scan_1, scan_2, ... that differ in one bare number and nothing else."""
     for position in range(min(map(len, numbers), default=0)):
         chosen = [name[position] for name in numbers]
