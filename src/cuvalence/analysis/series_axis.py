@@ -15,7 +15,7 @@ from cuvalence.core.spectrum import SeriesAxis
 
 # For each quantity, its units as written, with the factor and offset that give the first of them.
 # Where names hold several quantities, the first here that varies becomes the axis.
-QUANTITIES = {
+QUANTITIES: dict[str, dict[str, tuple[float, float]]] = {
     "potential": {"V": (1, 0), "mV": (1e-3, 0)},
     "temperature": {"K": (1, 0), "°C": (1, 273.15)},
     "time": {"s": (1, 0), "ms": (1e-3, 0), "min": (60, 0), "h": (3600, 0)},
