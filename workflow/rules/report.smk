@@ -33,6 +33,7 @@ rule html_report:
     input:
         template="workflow/report/page.html",
         metrics="results/metrics.json",
+        own_structures="results/studies/own_structures.h5",
         pictures=expand("results/figures/png/{name}.png", name=EVERY_FIGURE),
         captions=expand("workflow/report/figures/{name}.rst", name=EVERY_FIGURE),
     output:

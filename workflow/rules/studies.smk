@@ -218,3 +218,23 @@ rule cases:
         code=code("studies/cases.py"),
     script:
         "../scripts/studies/cases.py"
+
+
+rule own_structures:
+    """The spectrum of each of the user's structures, as an instrument would measure it."""
+    input:
+        plan="results/stages/plan.h5",
+        sites="results/stages/sites.h5",
+        recipe=config["recipe"],
+        calibration=config["calibration"]["parameters"],
+    output:
+        "results/studies/own_structures.h5",
+    log:
+        "logs/studies/own_structures.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    params:
+        code=code("studies/own_structures.py"),
+    script:
+        "../scripts/studies/own_structures.py"

@@ -9,6 +9,7 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
+from cuvalence.lab.report.own_structures import OwnStructures
 from cuvalence.storage import PathLike, atomic
 
 
@@ -20,7 +21,7 @@ class ReportFigure:
     title: str
     caption: str
     in_the_paper: str
-    png: bytes
+    png: str  # in Base64
 
 
 def read_figures(
@@ -31,26 +32,26 @@ def read_figures(
     figures = []
     for number, (picture, text) in enumerate(zip(pictures, captions, strict=True), 1):
         title, caption, place = Path(text).read_text(encoding="utf-8").strip().split("\n\n")
-        name, png = Path(picture).stem, Path(picture).read_bytes()
+        name, png = Path(picture).stem, base64.b64encode(Path(picture).read_bytes()).decode()
         place = place.removeprefix("In the paper: ")
         figures.append(ReportFigure(name, section_of[name], number, title, caption, place, png))
     return figures
 
 
 def write_page(
-    path: PathLike, template: PathLike, metrics: PathLike, figures: Sequence[ReportFigure]
+    path: PathLike,
+    template: PathLike,
+    metrics: PathLike,
+    figures: Sequence[ReportFigure],
+    own: OwnStructures,
 ) -> None:
     environment = Environment(autoescape=True, undefined=StrictUndefined)
-    environment.filters |= {"number": _number, "data_url": _data_url}
+    environment.filters["number"] = _number
     page = environment.from_string(Path(template).read_text(encoding="utf-8"))
-    text = page.render(json.loads(Path(metrics).read_text()), figures=figures)
+    text = page.render(json.loads(Path(metrics).read_text()), figures=figures, own=own)
     with atomic(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
 
 
 def _number(value: Any, decimals: int = 2) -> str:
     return "–" if value is None else f"{value:,.{decimals}f}"
-
-
-def _data_url(png: bytes) -> str:
-    return f"data:image/png;base64,{base64.b64encode(png).decode()}"

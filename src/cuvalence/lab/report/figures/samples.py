@@ -95,6 +95,7 @@ def noise_comparison(scans: Sequence[Robustness], samples: Samples) -> Figure:
         axes.errorbar(scan.level, means, spread, fmt="o-", color=colour, capsize=3, label=label)
     axes.set(title=samples.origin, xlabel="Standard deviation of the noise", ylabel=RMSE)
     axes.set_ylim(bottom=0)
+    axes.locator_params(nbins=5)
     axes.legend()
     return figure
 
