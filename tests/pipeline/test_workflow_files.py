@@ -56,9 +56,10 @@ def test_init_drops_only_the_example_structures_and_overwrites_nothing(tmp_path,
 def test_no_script_imports_a_module_that_windows_lacks():
     sources = (path.read_text("utf-8") for path in TEMPLATE.glob("workflow/**/*.py"))
     modules = set(re.findall(r"^from (cuvalence\S*) import", "\n".join(sources), re.MULTILINE))
-    # The standard library's own optional imports of these are guarded.
+    # psutil comes first: it picks its own back end for each system.
     blocked = ["fcntl", "grp", "pwd", "resource", "termios"]
-    code = f"import sys, signal; sys.modules.update(dict.fromkeys({blocked})); del signal.SIGKILL"
+    code = f"import psutil, signal, sys; sys.modules.update(dict.fromkeys({blocked}))"
+    code += "; del signal.SIGKILL"
     subprocess.run([sys.executable, "-c", f"{code}; import {', '.join(modules)}"], check=True)
 
 
