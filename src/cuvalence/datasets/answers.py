@@ -15,6 +15,7 @@ from cuvalence.datasets.make_up import PRESENT
 from cuvalence.datasets.pooling import Pooled
 from cuvalence.datasets.readings import SIGMAS_IN_HALF_INTERVAL
 from cuvalence.datasets.results import References
+from cuvalence.datasets.saturation import true_shares
 from cuvalence.prepare.edge import EDGE_START
 
 FAINT = 0.06  # of the typical amount of Cu; an imperfect background can leave as much
@@ -94,7 +95,7 @@ def _numbers(
     values = bounded(values, covariance, limits)
     # From here on, rows are references or quantities (the fractions, then the state).
     total = np.maximum(values @ np.ones(len(make_up), np.float32), np.float32(1e-30))
-    shares = np.ascontiguousarray(values.T / total)
+    shares = np.ascontiguousarray(true_shares(references, values.T / total))
     table = np.column_stack([make_up, make_up @ CHARGES]).astype(np.float32)
     fractions = (table[:, :-1].T @ shares).clip(min=0)
     fractions /= fractions.sum(axis=0) + np.float32(1e-30)

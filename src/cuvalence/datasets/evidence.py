@@ -14,6 +14,7 @@ from cuvalence.datasets.oxides import OxideFit
 from cuvalence.datasets.readings import SIGMAS_IN_HALF_INTERVAL
 
 LEAST_ERROR = 0.01  # of a fraction
+MIXTURE_ERROR = 0.1  # at least, of a fraction read in a phase that is no corner
 COUNT_ERRORS = {True: 0.1, False: 0.2}  # relative, of a state's atoms; by reach of the continuum
 READ_STEP_ERROR = 0.05  # relative, of one spectrum's number of atoms
 CONTINUUM_ERROR = 0.03  # relative; phases differ so much in their fine structure there
@@ -40,16 +41,17 @@ class Evidence:
     ) -> "Evidence":
         """Fractions are linear in the `shares` (phases, corners), so every reading bears on them.
 
-        The readings' errors are shared, so many are no surer than one. They already lean to purity.
+        The readings' errors are shared, so many are no surer than one. They already lean to purity,
+        which can hide a minor state in a mixture whatever its interval says.
         """
         width = (readings.fractions_high - readings.fractions_low) / (2 * SIGMAS_IN_HALF_INTERVAL)
         error = np.hypot(width, LEAST_ERROR)
-        weights = error**-2
-        for _ in range(3):
-            normal = np.einsum("ps,pk,pl->skl", weights, shares, shares)
-            target = np.einsum("ps,pk->sk", weights * readings.fractions, shares)
-            found = np.linalg.solve(normal, target[..., None])[..., 0].T
-            weights = 1 / (error**2 + np.square(readings.fractions - shares @ found) / 4)
+        weights = np.minimum(error**-2, MIXTURE_ERROR**-2) * min(INDEPENDENT / len(error), 1)
+        weights[corners] = error[corners] ** -2
+        normal = np.einsum("ps,pk,pl->skl", weights, shares, shares)
+        target = np.einsum("ps,pk->sk", weights * readings.fractions, shares)
+        found = np.linalg.solve(normal, target[..., None])[..., 0].T
+        found /= found.sum(axis=1, keepdims=True)
         # What a lesser state gains, the largest loses.
         is_largest = np.eye(len(STATES))[found.argmax(axis=1)]
         moves = (np.eye(len(STATES)) - is_largest[:, None]) * error[corners][:, :, None]

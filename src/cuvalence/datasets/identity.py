@@ -13,9 +13,11 @@ from cuvalence.datasets.oxides import fit_oxides
 from cuvalence.datasets.phases import Phases, corners
 from cuvalence.datasets.readings import Readings, reaches_continuum
 from cuvalence.datasets.results import References
+from cuvalence.datasets.saturation import NOTICEABLE
 from cuvalence.datasets.stack import Stack
 
 ALIKE = 0.1  # make-ups that differ by less cannot unmix their curves
+SATURATION_ERROR = 0.5  # relative error of a reference's amount, for each unit of saturation
 NAMED_FRACTION = 0.05
 
 
@@ -49,7 +51,8 @@ def identify(
     evidence = evidence.with_count_error(reaches_continuum(stack.energy)).given_continuum(
         shares, readings.continuum / phase_atoms, readings.background / phase_atoms
     )
-    if is_series:
+    saturation = oxides.saturation if oxides else float(np.median(estimate.saturation))
+    if is_series and saturation < NOTICEABLE:  # or else the fitted total is not the amount of Cu
         scans = np.flatnonzero(amounts.usable)
         evidence = evidence.given_conservation(amounts.values[scans] @ whitening @ to_shares, scans)
     draws = draw_amounts(evidence, shares, chosen, noise)
@@ -69,10 +72,10 @@ def identify(
         names=_names(make_up),
         parts=_parts(edges, make_up, typical),
         make_up_covariance=make_up_covariance(draws),
-        scale_error=count_errors(draws),
+        scale_error=np.hypot(count_errors(draws), SATURATION_ERROR * saturation),
         offset=float(np.median(estimate.offset)),
         resolution=float(np.median(estimate.resolution)),
-        saturation=float(np.median(estimate.saturation)),
+        saturation=saturation,
         closest=purest.estimate.closest,
     )
     return references, corner_amounts

@@ -16,11 +16,12 @@ from cuvalence.core.states import STANDARDS
 from cuvalence.models.default import FittingModel
 from cuvalence.models.fitting import LEAST_CONDITIONS
 from cuvalence.models.forward import detected, projection
+from cuvalence.models.proposal import CONDITIONS
 from cuvalence.physics.kinds import KINDS
 from cuvalence.prepare.source import make_source
 
 THEORY_ERROR = 0.03  # of a curve's structure
-CONDITION_ERRORS = np.array([0.3, 0.3, 0.08, 0.15])  # of the model's readings of its CONDITIONS
+CONDITION_ERRORS = np.array([0.3, 0.3, 0.2, 0.15])  # of the model's readings of its CONDITIONS
 WORST_RESIDUAL = 2.0  # mean square, in units of the noise and the theory's error
 WORST_STRAIN = 1.0  # mean square of the line shapes' modes, in their deviations
 DISAGREEMENT = 0.1  # by which a fraction may lie outside the single spectrum's interval
@@ -33,6 +34,7 @@ class OxideFit:
 
     amounts: np.ndarray  # (spectra, 3), in edge steps
     covariance: np.ndarray  # of the flattened amounts
+    saturation: float
 
 
 def fit_oxides(
@@ -97,4 +99,6 @@ def fit_oxides(
         return None
     scale = np.repeat(steps, len(kinds))
     inflated = covariance[:count, :count] * max(residual, 1)
-    return OxideFit(amounts * steps[:, None], inflated * np.outer(scale, scale))
+    found_conditions = first + unknowns[conditions] * CONDITION_ERRORS
+    saturation = float(found_conditions[CONDITIONS.index("saturation")])
+    return OxideFit(amounts * steps[:, None], inflated * np.outer(scale, scale), saturation)
