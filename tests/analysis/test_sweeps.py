@@ -56,8 +56,12 @@ def test_a_last_sweep_that_was_stopped_is_left_out(tmp_path):
 
 @pytest.mark.parametrize(
     "order",
-    [np.random.default_rng(0).permutation(225), np.r_[120:225, :120], np.repeat(range(225), 3)],
-    ids=["shuffled", "L2 first", "each energy three times"],
+    [
+        np.random.default_rng(0).permutation(225),
+        np.r_[120:225, :120],
+        np.arange(0, 225, 0.4).astype(int),
+    ],
+    ids=["shuffled", "L2 first", "rounded energies"],
 )
 def test_one_sweep_in_any_order_stays_whole(tmp_path, order):
     path = save_csv(tmp_path / "a.csv", ENERGY[order], OXIDE[order])
@@ -83,10 +87,16 @@ def test_long_tables_are_split_by_their_labels(tmp_path, heading, keys, labels, 
         ]
     )
     rows = (table.T if is_interleaved else table).ravel()
-    (tmp_path / "a.csv").write_text("\n".join([f"{heading},energy,value", *rows]))
+    (tmp_path / "a.csv").write_text("\n".join([f"{heading},energy,value", *rows, "Total,,5000"]))
     spectrum = read(tmp_path / "a.csv")
     assert spectrum.labels == labels
     assert spectrum.intensity == pytest.approx(np.array(curves))
+
+
+@pytest.mark.parametrize(("second", "expected"), [(OXIDE, [METAL, OXIDE]), (METAL, METAL)])
+def test_unlabelled_sweeps_that_take_turns(tmp_path, second, expected):
+    path = save_csv(tmp_path / "a.csv", np.repeat(ENERGY, 2), np.ravel([METAL, second], "F"))
+    assert read(path).intensity == pytest.approx(np.array(expected))
 
 
 @pytest.mark.parametrize(("second", "labels"), [(OXIDE, ("fresh", "aged")), (METAL, ())])

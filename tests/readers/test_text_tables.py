@@ -115,6 +115,9 @@ FORMS = {
     "dashes for comments": "-- run 2\n-- energy i0 tey\n" + lines("{e} {i0} {raw}"),
     "words among the rows": "energy tey\n"
     + lines("{e} {y}").replace("\n940.0 ", "\n# beam lost\n940.0 "),
+    "a heading with nothing under it": "energy,i0,tey,remarks\n" + lines("{e},{i0},{raw}"),
+    "parts of a simulation": "energy_eV,absorption,site_1_contribution,raw_feff\n"
+    + lines("{e},{y},{raw},{raw}"),
     "Markdown": "| energy | i0 | tey |\n|---|---|---|\n" + lines("| {e} | {i0} | {raw} |"),
     "in rows, with I0": "".join(
         f"{name};" + ";".join(map(str, row)) + "\n"
@@ -251,9 +254,9 @@ def test_blank_cells_become_gaps(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
 def test_labels_survive_any_usual_encoding(tmp_path, encoding):
-    text = "Énergie (eV)\tCu 25°C\tréduit 5 mA\n" + lines("{e}\t{y}\t{y}")
+    text = "Énergie (eV)\tCu 25°C\tréduit 5 µA\n" + lines("{e}\t{y}\t{y}")
     (tmp_path / "a.txt").write_text(text, encoding=encoding)
-    assert read(tmp_path / "a.txt").labels == ("Cu 25°C", "réduit 5 mA")
+    assert read(tmp_path / "a.txt").labels == ("Cu 25°C", "réduit 5 µA")
 
 
 def test_a_comment_in_another_code_page_does_not_stop_the_numbers(tmp_path):

@@ -1,6 +1,7 @@
 """Files as people have them, turned into named channels. Their content decides the format."""
 
 import gzip
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -25,6 +26,7 @@ TEXT_SUFFIXES = {
 }
 # What a folder is searched for. An emi file only lists the ser files beside it.
 SUFFIXES = frozenset({*BINARY_READERS, *TEXT_SUFFIXES} - {".emi"})
+CONTROL = re.compile(r"[\0-\x08]")  # characters that no text has many of
 GZIP = b"\x1f\x8b"
 # Among mere digits a label is too short to tell code pages apart, and "25°C" would be Chinese.
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
@@ -91,9 +93,9 @@ def _text_of(path: Path) -> str:
             content = file.read(limits.MAX_TEXT_BYTES + 1)
         _check_text_size(len(content))
     decoded = from_bytes(content, cp_isolation=ENCODINGS, threshold=100).best()
-    if decoded is None or "\0" in str(decoded)[:4096]:
+    if decoded is None or len(CONTROL.findall(str(decoded)[:4096])) > 8:
         raise InputError("neither text nor a known format; export it as CSV, xlsx, msa or HDF5")
-    return str(decoded).replace("\r\n", "\n").replace("\r", "\n")
+    return str(decoded).replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _check_text_size(size: int) -> None:

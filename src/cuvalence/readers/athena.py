@@ -10,7 +10,7 @@ from cuvalence.readers import cells, limits
 from cuvalence.readers.names import Quantity
 from cuvalence.readers.scans import Channel, Scan
 
-SIGNATURE = re.compile("Athena project file")
+SIGNATURE = re.compile(r"Athena\sproject\sfile")
 ASSIGNMENT = re.compile(r"(?m)^(?:@(args|x|y|i0|signal) *= *\(|\$(old_group) *=)")
 # A quoted string, a bracket, or a bare word such as a number or `undef`.
 TOKEN = re.compile(

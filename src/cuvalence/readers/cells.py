@@ -28,9 +28,13 @@ def split(line: str, delimiter: str | None) -> list[str]:
 
 
 def cleaned(cell: str) -> str:
-    if not cell.isascii():
-        cell = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("\u200b", "")
-    return cell.strip().strip("\"'").strip()
+    """Without quotes or padding. A number loses its typographic forms; a label keeps them."""
+    cell = cell.strip().strip("\"'").strip()
+    if cell.isascii():
+        return cell
+    cell = cell.replace("\u200b", "").replace("\ufeff", "").strip()
+    plain = unicodedata.normalize("NFKC", cell).replace("−", "-")
+    return cell if is_text(plain) else plain
 
 
 def is_number(cell: str) -> bool:

@@ -13,7 +13,7 @@ COMMENT_MARK = re.compile(r"""^ *(#L\b|[^\w\s"'(\[,]+|'(?= ))""")
 # "# Column.1: energy eV" in XDI, and its like.
 NUMBERED = re.compile(r"(?i)\W{0,9}col(?:umn)?[ ._#]{0,3}(\d{1,6}) *[:=] *(\S.*)")
 UNIT = re.compile(
-    r"(?i)[(\[]?([km]?ev|a\.? ?u\.?|arb.*|counts?(/s)?|cps|cts|[mμunp]?[asv]|hz|%|e-?|[-=]*|none)"
+    r"(?i)[(\[]?([km]?ev|a\.? ?u\.?|arb.*|counts?(/s)?|cps|cts|[mμµunp]?[asv]|hz|%|e-?|[-=]*|none)"
     r"[)\]]?"
 )
 # A space that lies inside a name: before its units, or before its second word.
@@ -94,7 +94,9 @@ def _as_names(line: str, layout: Layout, width: int) -> list[str] | None:
         fits = layout.numeric[-1] < len(names) and not any(names[width:])
         if fits and sum(bool(name.strip("-=")) for name in names) >= len(layout.numeric) - 1:
             return [cells.cleaned(name) for name in names[:width]] + [""] * (width - len(names))
-    return None
+    names = cells.split(line, layout.delimiter)
+    has_empty_columns = layout.delimiter and len(names) > width and not COMMENT_MARK.match(line)
+    return names[:width] if has_empty_columns and _names_energy(names[:width]) else None
 
 
 def _ways_to_split(line: str, delimiter: str | None, width: int) -> Iterator[list[str]]:

@@ -4,6 +4,7 @@ The patterns match `words_of` a name: lower-case words, with single spaces for a
 """
 
 import re
+import unicodedata
 from enum import Enum, auto
 from functools import lru_cache
 
@@ -63,6 +64,7 @@ _MEANINGS = {
     Quantity.BY_PRODUCT: (
         r"\b(err(ors?)?|stde?v\w*|stddev|uncert\w*|variance|[nf]?bkg|[io]cr|(dead|live) ?time)\b"
         r"|\bsigma\b(?! (plus|minus|pol))|\b(gain|dark|sensitivity)\b|^(i|mu|norm)refer$"
+        r"|\bcontribution\b|^raw feff$"  # as `cuvalence simulate` writes them
         r"|^((counts|intensity|signal|mu|y) )?(std|sd)( dev\w*)?$"
         r"|^(bg|chie?|fit|baseline|background( counts| fit)?|(pre|post) edge)$"
     ),
@@ -91,7 +93,7 @@ _NOT_A_SUBJECT = re.compile(
 )
 _SIGNS = (
     (re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])"), " "),  # MonoEnergy
-    (re.compile(r"[μµ](?![a-zA-Z])"), "mu"),
+    (re.compile(r"μ(?![a-zA-Z])"), "mu"),
     (re.compile(r"/"), " over "),
     (re.compile(r"(?<=\w)\+"), " plus "),
     (re.compile(r"(?<=\w)-(?!\w)"), " minus "),
@@ -100,7 +102,7 @@ _SIGNS = (
 
 @lru_cache(maxsize=4096)
 def words_of(name: str) -> str:
-    name = name[:LONGEST_NAME]
+    name = unicodedata.normalize("NFKC", name[:LONGEST_NAME])
     for sign, word in _SIGNS:
         name = sign.sub(word, name)
     return " ".join(re.findall(r"[^\W_]+", name.lower()))

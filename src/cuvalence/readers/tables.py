@@ -205,7 +205,9 @@ def _scan(name: str, block: _Block, layout: Layout) -> Scan:
     if transposed := _spectra_in_rows(name, block.header, lines, values, layout):
         return transposed
     first, last = _count_strays(values), len(values) - _count_strays(values[::-1])
-    headings = headings_of(block.header + lines[:first], layout, values.shape[1])
+    headings = headings_of(block.header, layout, values.shape[1])
+    if first and len(set(headings)) < len(headings):  # the strays may be numbers used as names
+        headings = headings_of(block.header + lines[:first], layout, values.shape[1])
     samples = Counter(heading.sample for heading in headings)
     columns = np.ascontiguousarray(values[first:last].T)
     channels = [_channel(h, column, samples) for h, column in zip(headings, columns, strict=True)]
@@ -245,9 +247,8 @@ def _untidy_numbers(
 
 def _holds_labels(column: Sequence[str]) -> bool:
     """A few names, many times over; some of them may be numbers."""
-    counts = Counter(column)
-    is_repeated = "" not in counts and min(counts.values()) >= SHORTEST_BLOCK
-    return is_repeated and any(map(cells.is_text, counts))
+    repeated = {name: n for name, n in Counter(column).items() if name and n >= SHORTEST_BLOCK}
+    return sum(repeated.values()) > 0.9 * len(column) and any(map(cells.is_text, repeated))
 
 
 def _count_strays(values: np.ndarray) -> int:

@@ -19,7 +19,7 @@ COMPARED = (L3_ENERGY - 9, L3_ENERGY + 33)  # eV
 L3_REACH = 4.0  # eV either side, within which the states differ most
 BLOCK = 0.8  # eV; averages that still show a change in a white line
 AGREEMENT = 4.0  # standard deviations
-WHOLE = 0.9  # of the longest sweep's range
+WHOLE = 0.9  # the share of a range, or of the points, that counts as all
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ def sweeps_of(energy: np.ndarray, columns: Sequence[Channel]) -> tuple[list[Swee
         parts = [points]
         for column in columns[:50]:
             parts = _interleaved(energy, parts, column) or parts
+        parts = [sweep for part in parts for sweep in _in_turn(energy, part)]
     if sum(covers_edge(energy[part]) for part in parts) < 2:
         return [], set()
     labelling = [column for column in columns if _is_label(column, parts)]
@@ -75,16 +76,27 @@ def _interleaved(energy: np.ndarray, parts: list[np.ndarray], column: Channel) -
     found = []
     for part in parts:
         _, first, kinds = np.unique(column.values[part], return_index=True, return_inverse=True)
-        sizes = np.bincount(kinds)
-        if sizes.min() < FEWEST_POINTS:
+        groups = np.split(part[np.argsort(kinds, kind="stable")], np.cumsum(np.bincount(kinds)))
+        # A total, or a mistyped label, belongs to no sweep.
+        groups = [groups[i] for i in np.argsort(first) if len(groups[i]) >= FEWEST_POINTS]
+        if sum(map(len, groups)) < WHOLE * len(part):
             return []
-        groups = np.split(part[np.argsort(kinds, kind="stable")], np.cumsum(sizes)[:-1])
         # Words name samples, which may have energies of their own. Numbers might be anything.
-        least = 0 if column.values.dtype == object else 0.9 * len(np.unique(energy[part]))
+        least = 0 if column.values.dtype == object else WHOLE * len(np.unique(energy[part]))
         if not all(covers_edge(energy[g]) and len(np.unique(energy[g])) >= least for g in groups):
             return []
-        found += [groups[i] for i in np.argsort(first)]
+        found += groups
     return found
+
+
+def _in_turn(energy: np.ndarray, points: np.ndarray) -> list[np.ndarray]:
+    """Where each energy comes equally often, its first points, its second points and so on."""
+    starts = np.flatnonzero(np.diff(energy[points], prepend=np.nan))
+    sizes = np.diff(starts, append=len(points))
+    usual = int(np.median(sizes))
+    if usual < 2 or np.mean(sizes == usual) < WHOLE or len(starts) < FEWEST_POINTS:
+        return [points]
+    return [points[starts[sizes == usual] + turn] for turn in range(usual)]
 
 
 def _is_label(column: Channel, parts: list[np.ndarray]) -> bool:
