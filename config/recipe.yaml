@@ -110,7 +110,7 @@ specimens:
       kinds: [alloy, Cu2O, CuO]
       present: [1, 0.25, 0.2]
       amounts: [2, 1, 1]
-      caution: 3
+      caution: 4
     - { share: 0.05, kinds: [ionic Cu(I), Cu(II), Cu], present: [1, 0.35, 0.08], amounts: [2, 1, 1] }
     - share: 0.13
       kinds: [covalent Cu(I), Cu(II), Cu, Cu(I) with holes]
@@ -118,15 +118,15 @@ specimens:
       amounts: [3, 1, 1, 1]
     - { share: 0.05, kinds: [Cu(I) with holes, Cu(II)], present: [1, 0.25], amounts: [3, 1] }
     - { share: 0.07, kinds: [Cu(II), ionic Cu(I)], present: [1, 0.25], amounts: [2, 1] }
-    - { share: 0.025, kinds: [Cu(III), Cu(II)], present: [1, 0.6], amounts: [1, 1], caution: 4 }
+    - { share: 0.025, kinds: [Cu(III), Cu(II)], present: [1, 0.5], amounts: [1, 1], caution: 6 }
     - share: 0.105 # doping reaches a third of a hole or an electron, seldom more
       kinds: [cuprate Cu(II), cuprate hole, cuprate Cu(I)]
       present: [1, 0.75, 0.4]
       amounts: [8, 2, 1.6]
   common_share: 0.55
   site_polarisation: 0.2
-  polarised_share: 0.5
-  polarisation: [0.3, 1.7]
+  polarised_share: 0.7
+  polarisation: [0.35, 2.5]
   with_elements: 0.5
   with_calibration: 0.25
   converted_share: 0.4
@@ -148,8 +148,8 @@ overlaps:
   cerium_width: [6.0, 18.0]
   titanium_position: [914.5, 917.5]
   titanium_width: [1.8, 4.0]
-  lower_edge_share: 0.06
-  lower_edge_height: [1.0, 40.0]
+  neighbour_share: 0.08
+  neighbour_height: [1.0, 40.0]
 
 instrument:
   calibration_error: 0.3

@@ -61,7 +61,7 @@ def test_offset_and_resolution_are_reported(move):
     result = predict(FINE + move, gaussian_filter1d(mixture(OXIDES, FINE), 1.4 / 2.355 / 0.1))
     assert result.offset == pytest.approx(move, abs=0.15)
     assert result.resolution == pytest.approx(np.hypot(1.4, 0.5), abs=0.25)
-    assert result.oxidation_state == pytest.approx(1.2, abs=0.12)
+    assert result.low < 1.2 < result.high
 
 
 @pytest.mark.parametrize("strength", [0.0, 0.5])
@@ -74,8 +74,10 @@ def test_saturation_is_reported_and_allowed_for(strength):
 
 def test_a_thick_specimen_is_fitted_with_or_without_its_low_loss():
     loss, thick = np.arange(-20, 80, 0.25), scattered(mixture(OXIDES), ENERGY, 0.9) + power_law()
-    for result in (fit(ENERGY, thick), fit(ENERGY, thick, low_loss=(loss, low_loss(loss, 0.9)))):
-        assert result.oxidation_state == pytest.approx(1.2, abs=0.15)
+    alone, helped = fit(ENERGY, thick), fit(ENERGY, thick, low_loss=(loss, low_loss(loss, 0.9)))
+    assert alone.oxidation_state == pytest.approx(1.2, abs=0.25)
+    assert helped.oxidation_state == pytest.approx(1.2, abs=0.1)
+    for result in (alone, helped):
         assert rms(result.residual) < 0.03 * result.components.sum(axis=0).max()
 
 

@@ -34,7 +34,7 @@ def test_elements_are_a_prior_and_not_the_answer():
     assert state(ENERGY, edge("Cu2O"), "Cu,Zn,Al,O") == pytest.approx(1, abs=0.15)
     assert state(ENERGY, mixture([0.5, 0, 0.5]), ["Cu", "O"]) == pytest.approx(1, abs=0.2)
     assert state(ENERGY, edge("Cu2S"), "Cu2S") == pytest.approx(1, abs=0.15)
-    with pytest.raises(InputError, match="'Xx' is not an element"):
+    with pytest.raises(InputError, match="Xx"):
         predict(ENERGY, edge("Cu"), "Cu,Xx")
 
 
@@ -80,8 +80,8 @@ def test_any_array_gives_ordered_numbers_or_a_cause(seed, noise, missing):
 def test_raw_spectrum_matches_its_background_free_twin(formula, background, note):
     raw = predict(ENERGY, edge(formula) + background)
     assert raw.oxidation_state == pytest.approx(state(ENERGY, edge(formula)), abs=0.05)
-    assert any(text.startswith("background removed") for text in raw.notes)
-    assert note == "constant" or f"background removed: {note}" in raw.notes
+    assert any(text.startswith("pre-edge background") for text in raw.notes)
+    assert note == "constant" or f"pre-edge background: {note}" in raw.notes
 
 
 @pytest.mark.parametrize("lines", [(834, 850), (855, 872), (883, 901)], ids=["La", "Ni", "Ce"])

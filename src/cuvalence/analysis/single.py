@@ -99,7 +99,8 @@ def _answer(pack: Sequence[_Part], options: Options, with_curves: bool) -> list[
     together = options.fitting_model.assess(edges, options.request(with_curves))
     answers, start = [], 0
     for binned, edge in prepared:
-        found = rows_of(together, slice(start, start := start + len(edge.noise)))
+        rows = slice(start, start := start + len(edge.noise))
+        found = rows_of(together, rows) if len(pack) > 1 else together
         found.estimate.code[binned.no_data] = Status.NO_DATA
         found.estimate.signal[binned.no_data] = np.nan
         data = binned.channels[:, edge.layout.fitted_channels] if with_curves else None

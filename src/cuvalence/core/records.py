@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import fields, is_dataclass, replace
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,13 +14,18 @@ SHARED = {"shared": True}  # the metadata of a member that belongs to all rows a
 def combined(records: Sequence[Record], combine: Callable[[list[np.ndarray]], Any]) -> Record:
     """Each array, at any depth, combined over the records. Other members come from the first."""
     first, changes = records[0], {}
-    for name in (member.name for member in fields(first) if member.metadata != SHARED):
+    for name in _row_members(type(first)):
         values = [getattr(record, name) for record in records]
         if isinstance(values[0], np.ndarray):
             changes[name] = combine(values)
         elif is_dataclass(values[0]):
             changes[name] = combined(values, combine)
     return replace(first, **changes)
+
+
+@cache
+def _row_members(kind: type) -> tuple[str, ...]:
+    return tuple(member.name for member in fields(kind) if member.metadata != SHARED)
 
 
 def concatenated(records: Sequence[Record]) -> Record:

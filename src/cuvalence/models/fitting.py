@@ -5,6 +5,7 @@ Gauss-Newton steps in the instrument's conditions and in the line shapes, within
 """
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,15 +13,21 @@ from cuvalence.core.records import assign, rows_of
 from cuvalence.models.forward import Projection, Shapes, detected
 from cuvalence.physics.instrument import product
 
-# How many modes of the line shapes may move, and in how many steps: cheaply first, then fully.
-ROUNDS = ((6, 1), (44, 3))
+
+class Round(NamedTuple):
+    modes: int  # of the line shapes, that may move
+    steps: int
+    misfit: float  # only rows that miss by more than this share of their structure take part
+
+
+ROUNDS = (Round(6, 1, 0.015), Round(44, 3, 0.015), Round(64, 12, 0.08))
 GOOD_ENOUGH = 2.5  # the residual over the noise, beyond which a row is refined
 THEORY_ERROR = 0.015  # of the curve's structure; no fit is asked to do better
 BROAD = 1.0  # eV; half waves at least this long are judged, since blur hides the noise of the rest
 ROWS_AT_ONCE = 2400  # spectra in a Jacobian; they stay in the processor's cache
 PROBE = 0.03  # deviations; the step of the numerical derivatives
 # How far the proposed CONDITIONS may be wrong: as a share, and at least (the offset apart).
-RELATIVE_SPREAD, LEAST_SPREAD = np.array([0, 0.3, 0.4, 0.3], np.float32), (0.15, 0.02, 0.08)
+RELATIVE_SPREAD, LEAST_SPREAD = np.array([0, 0.3, 0.4, 0.3], np.float32), (0.2, 0.04, 0.15)
 LEAST_CONDITIONS = np.array([-np.inf, 0.05, 0, 0], np.float32)
 
 
@@ -60,7 +67,7 @@ def scaled(
 ) -> Fitted:
     curve = detected(amounts @ shapes.means, conditions) @ projection.to_cosines
     scale = _dot(curve, data) / _dot(curve, curve)
-    weights = np.zeros((len(data), ROUNDS[-1][0]), np.float32)
+    weights = np.zeros((len(data), ROUNDS[-1].modes), np.float32)
     model, modes = curve * scale[:, None], np.zeros(weights.shape, np.int16)
     return Fitted(data, noise, amounts, conditions.copy(), scale, model, modes, weights)
 
@@ -70,9 +77,9 @@ def refined(
 ) -> Fitted:
     """Only the `wanted` rows can change. `offset_error` is the deviation of the offset, in eV."""
     fitted = start
-    for modes, steps in ROUNDS:
+    for modes, steps, misfit in ROUNDS:
         residual, structure = fitted.broad_powers(projection)
-        allowed = np.square(GOOD_ENOUGH * fitted.noise) + THEORY_ERROR**2 * structure
+        allowed = np.square(GOOD_ENOUGH * fitted.noise) + misfit**2 * structure
         rows = np.flatnonzero(wanted & (residual > allowed) & (start.scale > 0))
         if rows.size and fitted is start:
             fitted = rows_of(start, np.arange(len(wanted)))
@@ -149,7 +156,7 @@ def _descend(
         is_better = trial[-1] < cost
         for kept, new in zip((unknowns, *current), (trial_unknowns, *trial), strict=True):
             kept[is_better] = new[is_better]
-        stride[~is_better] *= 0.3
+        stride = np.where(is_better[:, None], np.minimum(2 * stride, 1), 0.3 * stride)
 
     scale, padding = start.scale * (1 + unknowns[:, 0]), ((0, 0), (0, start.modes.shape[1] - count))
     return replace(

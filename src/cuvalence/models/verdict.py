@@ -11,9 +11,9 @@ COPPER, NOTHING, FIRST_CAUSE = 0, 1, 2
 CLASSES = FIRST_CAUSE + len(Cause)
 
 BANDS = (8, 20, 44)  # the cosines at which a new band of about an octave starts
-POWER_FLOOR = 1e-4  # of the mean; a band that holds less than this says nothing
+POWER_FLOOR = 1e-3  # of the mean; a band that holds less than this says nothing
 WEAKEST_SIGNIFICANCE = 3.0  # standard deviations
-REFINING_PRICE = 40.0  # about one for each unknown
+REFINING_PRICE = 0.3  # for each cosine; about what refining gains on a curve that has no edge
 LARGEST_MISFIT = 0.3
 NOISE_ALLOWANCE = 2.0  # smoothing makes the noise look this much smaller than it is
 LEAST_COPPER_ODDS = 0.1  # against other curves; measured spectra are stranger than simulated ones
@@ -28,7 +28,8 @@ def significance(start: Fitted, refined: Fitted, may_count: np.ndarray) -> np.nd
     """
     ratio = _likelihood_ratio(start)
     if refined is not start:
-        ratio = np.maximum(ratio, may_count * (_likelihood_ratio(refined) - REFINING_PRICE))
+        price = REFINING_PRICE * start.data.shape[1]
+        ratio = np.maximum(ratio, may_count * (_likelihood_ratio(refined) - price))
     return np.sqrt(np.maximum(ratio, 0)) * (start.scale > 0)
 
 
@@ -65,7 +66,9 @@ def status(
     is_there = edge_significance > WEAKEST_SIGNIFICANCE
     is_explained = misfit(fitted, projection, NOISE_ALLOWANCE) < LARGEST_MISFIT
     is_in_place = np.abs(fitted.conditions[:, 0]) < LARGEST_OFFSET
-    is_other = screen[:, FIRST_CAUSE:].sum(axis=1) > 0.5
+    broad = fitted.data[:, : BANDS[1]]
+    has_structure = np.sqrt(np.mean(np.square(broad), axis=1)) > NOISE_ALLOWANCE * fitted.noise
+    is_other = has_structure & (screen[:, FIRST_CAUSE:].sum(axis=1) > 0.5)
     codes = np.where(
         is_other | (is_there & (screen[:, NOTHING] < LARGEST_NOTHING)),
         Status.UNEXPLAINED,

@@ -54,8 +54,8 @@ def titanium(above_l3: np.ndarray, width: np.ndarray, heights: np.ndarray) -> np
     )
 
 
-def lower_edge(above: np.ndarray, split: np.ndarray, width: np.ndarray) -> np.ndarray:
-    """A doublet just below Cu's range, such as La M4,5 or Ni L2,3, whose tail reaches into it."""
+def neighbour(above: np.ndarray, split: np.ndarray, width: np.ndarray) -> np.ndarray:
+    """A doublet just outside Cu's range, such as La or Nd M4,5, whose tail reaches into it."""
     upper = above - split
     lines = lorentzian(above, width) + lorentzian(upper, width)
     return lines + 0.1 * (soft_step(upper, width) + lorentzian(upper - 22, 18.0))

@@ -50,7 +50,7 @@ def describe(axis: Axis, tally: Tally) -> list[str]:
         f"missing channels interpolated: {tally['filled']}": tally["filled"],
         f"spike channels replaced: {tally['spikes']}": tally["spikes"],
         f"zero-loss offset of {offset:+.2f} eV corrected": tally["aligned"],
-        f"background removed: {', '.join(backgrounds)}": backgrounds,
+        f"pre-edge background: {', '.join(backgrounds)}": backgrounds,
         f"plural scattering removed (t/λ at least {thickness:.2f})": tally["deconvolved"],
         f"too thick or empty to deconvolve: {tally['not deconvolved']}": tally["not deconvolved"],
     }

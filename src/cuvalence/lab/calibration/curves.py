@@ -18,7 +18,16 @@ from cuvalence.physics.line_shapes import LineShape, absorption
 from cuvalence.prepare.axis import Grid
 
 GRID = Grid(921.0, 968.0, 0.2)
-CONDITIONS = ("offset", "resolution", "log saturation", "log odds", "scale", "level", "slope")
+CONDITIONS = (
+    "offset",
+    "resolution",
+    "log saturation",
+    "log polarisation",
+    "log odds",
+    "scale",
+    "level",
+    "slope",
+)
 # Errors that more counts would not shrink: in edge steps, and as a share of the signal.
 ERROR_FLOOR, RELATIVE_ERROR = 0.012, 0.015
 # Even a good standard may have a skin of oxide, or be reduced by the beam: about a hundredth.
@@ -42,9 +51,13 @@ class Curve:
     def model(self, rows: np.ndarray) -> np.ndarray:
         """For rows of CONDITIONS followed by each site's `LineShape`."""
         conditions, shapes = np.split(rows, [len(CONDITIONS)], axis=1)
-        offset, resolution, log_saturation, log_odds, scale, level, slope = conditions.T[..., None]
+        offset, resolution, log_saturation, log_polarisation, log_odds, scale, level, slope = (
+            conditions.T[..., None]
+        )
         spectra = [
-            absorption(np.tile(bands, (len(rows), 1)), LineShape.from_rows(shape))
+            absorption(
+                np.tile(bands, (len(rows), 1)), LineShape.from_rows(shape), np.exp(log_polarisation)
+            )
             for bands, shape in zip(
                 self.sites.bands, np.hsplit(shapes, len(self.sites)), strict=True
             )

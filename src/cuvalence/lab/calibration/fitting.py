@@ -14,7 +14,7 @@ from cuvalence.core.states import STANDARDS
 from cuvalence.lab.calibration.curves import CONDITIONS, Curve, make_curve
 from cuvalence.lab.calibration.parameters import Calibration, KindParameters, uncalibrated
 from cuvalence.lab.calibration.sheet import Sample
-from cuvalence.lab.training.phases import Phases
+from cuvalence.lab.training.phases import CUPRATE_KINDS, Phases
 from cuvalence.lab.training.recipe import Theory
 from cuvalence.physics.line_shapes import PARAMETERS
 
@@ -135,7 +135,8 @@ def _term(
     conditions = {  # the start, then the deviations of the source and of this scan
         "offset": (0, SOURCE_OFFSET * anchored, SCAN_OFFSET),
         "resolution": (0.4, 0.2, 0.1),
-        "log saturation": (np.log(0.02), 1.0, 0.5),
+        "log saturation": (np.log(0.15 if sample.detection else 0.02), 1.2, 0.5),
+        "log polarisation": (0, 0.5 * (curve.sites.kind[0] in CUPRATE_KINDS), 0),
         "log odds": (curve.log_odds.mean, 0, curve.log_odds.deviation),
         "scale": (1, 0, 0.5),
         "level": (0, 0, 0.1),

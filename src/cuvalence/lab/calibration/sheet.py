@@ -25,8 +25,13 @@ class Sample:
     lowest: float  # the true state lies between these two
     highest: float
     elements: str
-    may_saturate: bool
+    technique: str
+    detection: str  # in lower case; empty if unknown
     credit: str
+
+    @property
+    def may_saturate(self) -> bool:
+        return self.technique == "XAS" and self.detection in ("", "fluorescence")
 
     def spectrum(self) -> Spectrum:
         spectrum = read(self.path)
@@ -51,11 +56,7 @@ class Sample:
 
 
 def read_samples(sheet: PathLike, folder: PathLike | None = None) -> list[Sample]:
-    """Files are relative to `folder`, or else to the sheet.
-
-    The columns `detection` and `credit` are optional. XAS may saturate unless its detection is
-    named and is not fluorescence.
-    """
+    """Files lie in `folder`, or else by the sheet. `detection` and `credit` are optional."""
     with open(sheet, newline="", encoding="utf-8-sig") as table:
         reader = csv.DictReader(table, delimiter="\t", restval="")
         if missing := [name for name in COLUMNS if name not in (reader.fieldnames or ())]:
@@ -70,8 +71,8 @@ def read_samples(sheet: PathLike, folder: PathLike | None = None) -> list[Sample
                 lowest=float(row["lowest"]),
                 highest=float(row["highest"]),
                 elements=row["elements"],
-                may_saturate=row["technique"].upper() == "XAS"
-                and row.get("detection", "").lower() in ("", "fluorescence"),
+                technique=row["technique"].upper(),
+                detection=row.get("detection", "").lower(),
                 credit=row.get("credit", ""),
             )
             for row in rows

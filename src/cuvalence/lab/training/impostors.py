@@ -9,7 +9,7 @@ from cuvalence.lab.training.draws import Random, chance, log_uniform, ripples, u
 from cuvalence.lab.training.overlaps import draw_overlap
 from cuvalence.lab.training.recipe import Overlaps
 from cuvalence.models.verdict import FIRST_CAUSE, NOTHING
-from cuvalence.physics.curves import gaussian, pseudo_voigt, sample_rows, soft_step
+from cuvalence.physics.curves import gaussian, pseudo_voigt, ramp, sample_rows, soft_step
 from cuvalence.physics.instrument import ENERGY, STEP
 
 LOW_AXIS, HIGH_AXIS = (-24.0, -5.5), (5.5, 24.0)  # eV; offsets that are beyond doubt too large
@@ -22,6 +22,7 @@ def draw_impostors(
     makers: tuple[tuple[float, int, Callable[[np.ndarray, Random], np.ndarray]], ...] = (
         (4.0, NOTHING, _featureless),
         (1.5, FIRST_CAUSE + Cause.UNKNOWN, _random_features),
+        (1.0 * shows_l2, FIRST_CAUSE + Cause.UNKNOWN, _lone_edge),
         (2.0, FIRST_CAUSE + Cause.UNKNOWN, _misplaced),
         (1.0, FIRST_CAUSE + Cause.OTHER_EDGE, lambda rows, rng: _other_edge(rows, overlaps, rng)),
         (1.0, FIRST_CAUSE + Cause.DERIVATIVE, _derivative),
@@ -55,6 +56,16 @@ def _random_features(copper: np.ndarray, rng: Random) -> np.ndarray:
         feature += uniform(rng, (-0.5, 1), count).clip(0) * soft_step(above, width)
         curves += feature * chance(rng, odds, count)
     return curves
+
+
+def _lone_edge(copper: np.ndarray, rng: Random) -> np.ndarray:
+    """A step, perhaps with a peak, where L3 would be, and nothing where L2 would."""
+    count = len(copper)
+    above, width = ENERGY - uniform(rng, (929, 937), count), log_uniform(rng, (0.8, 5), count)
+    peak = uniform(rng, (-3, 3), count).clip(0) * gaussian(above, width)
+    return peak + np.where(
+        chance(rng, 0.5, count), ramp(above + width, 2 * width), soft_step(above, width)
+    )
 
 
 def _misplaced(copper: np.ndarray, rng: Random) -> np.ndarray:

@@ -6,7 +6,8 @@ from cuvalence.lab.training.draws import Random, chance, log_uniform, uniform
 from cuvalence.lab.training.recipe import Overlaps
 from cuvalence.physics import overlaps
 
-LOWER_EDGES = np.array([(833, 17), (853, 17.5), (883, 18)], np.float32)  # eV, and split: La, Ni, Ce
+# The first line and the split, in eV, of La M4,5, Ni L2,3, Ce M4,5 and Nd M4,5.
+NEIGHBOURS = np.array([(833, 17), (853, 17.5), (883, 18), (979, 22)], np.float32)
 
 
 def draw_overlap(
@@ -48,14 +49,14 @@ def draw_heights(is_there: np.ndarray, settings: Overlaps, rng: Random) -> np.nd
 def other_edges(
     energy: np.ndarray, offset: np.ndarray, heights: np.ndarray, settings: Overlaps, rng: Random
 ) -> np.ndarray:
-    """The overlaps of these heights, and now and then an edge just below the range."""
+    """The overlaps of these heights, and now and then an edge just outside the range."""
     curves = np.zeros((len(heights), len(energy)), np.float32)
     for symbol, height in zip(overlaps.OVERLAPS, heights.T, strict=True):
         rows = np.flatnonzero(height)
         shapes = draw_overlap(symbol, energy - offset[rows], len(rows), settings, rng)
         curves[rows] += height[rows, None] * shapes
-    rows = np.flatnonzero(chance(rng, settings.lower_edge_share, len(heights)))
-    position, split = LOWER_EDGES[rng.integers(len(LOWER_EDGES), size=len(rows))].T[..., None]
-    lower = overlaps.lower_edge(energy - position, split, uniform(rng, (1.5, 4), len(rows)))
-    curves[rows] += lower * log_uniform(rng, settings.lower_edge_height, len(rows))
+    rows = np.flatnonzero(chance(rng, settings.neighbour_share, len(heights)))
+    position, split = NEIGHBOURS[rng.integers(len(NEIGHBOURS), size=len(rows))].T[..., None]
+    tail = overlaps.neighbour(energy - position, split, uniform(rng, (1.5, 4), len(rows)))
+    curves[rows] += tail * log_uniform(rng, settings.neighbour_height, len(rows))
     return curves

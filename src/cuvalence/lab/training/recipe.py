@@ -95,7 +95,7 @@ class Specimens(Section):
     polarised_share: Share
     """Of cuprates, those measured as oriented crystals or films."""
     polarisation: Range
-    """The factor on their lines; 1.5 with the field in the CuO2 plane."""
+    """The factor on their lines against the continuum, which polarisation changes too."""
     with_elements: Share
     """Of the specimens, those whose elements the user lists."""
     with_calibration: Share
@@ -137,9 +137,9 @@ class Overlaps(Section):
     """Of the first L3 line in second order."""
     titanium_width: Range
     """FWHM of its eg lines in second order."""
-    lower_edge_share: Share
-    """Spectra with La, Ni or Ce edges just below."""
-    lower_edge_height: Range
+    neighbour_share: Share
+    """Spectra with La, Ni or Ce edges just below, or Nd just above."""
+    neighbour_height: Range
     """In Cu edge steps."""
 
 

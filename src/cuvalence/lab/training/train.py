@@ -21,10 +21,12 @@ from cuvalence.models.default import FittingModel
 from cuvalence.models.features import ARE_LISTED
 from cuvalence.models.network import Network, softmax
 from cuvalence.models.proposal import OUTPUTS, QUANTITIES, Proposal
+from cuvalence.physics.kinds import KINDS
 
 EXAMPLES_PER_SHAPE, SMALLEST_POOL = 200, 300
 MARGIN_EXAMPLES = 120_000
 LEAST_MARGIN = 0.015  # about the network's own precision; it lets an interval reach 0 or 1
+LARGEST_MARGIN = 2.0
 FAINTEST_SCREENED = 0.16  # noise per eV; a fainter edge would teach the screen to accept noise
 
 
@@ -50,7 +52,7 @@ def train(phases: Phases, assumptions: Assumptions, seed: int, threads: int = 1)
             screen_and_checks,
         ]
         proposer, (screen, examples) = map_in_threads(lambda job: job(), jobs, threads)
-        margins = _margins(proposer, examples, recipe)
+        margins = _margins(proposer, examples)
         return FittingModel(proposer, screen, margins, shapes, make_library(phases, assumptions))
 
 
@@ -58,12 +60,8 @@ def pool_size(examples: int) -> int:
     return max(examples // EXAMPLES_PER_SHAPE, SMALLEST_POOL)
 
 
-def _caution(recipe: Recipe) -> np.ndarray:
-    return np.array([series.caution for series in recipe.specimens.series], np.float32)
-
-
 def _proposer(examples: Examples, recipe: Recipe, rng: Random) -> Network:
-    caution = _caution(recipe)
+    caution = np.array([series.caution for series in recipe.specimens.series], np.float32)
 
     def loss(output: np.ndarray, rows: np.ndarray) -> np.ndarray:
         truth = rows_of(examples.truth, rows)
@@ -93,18 +91,32 @@ def _screen(copper: Examples, impostors: Examples, recipe: Recipe, rng: Random) 
     )
 
 
-def _margins(proposer: Network, examples: Examples, recipe: Recipe) -> np.ndarray:
-    """Conformal calibration on unseen materials, for each kind that an answer may lean to."""
+def _margins(proposer: Network, examples: Examples) -> np.ndarray:
+    """Conformal calibration on unseen materials: without and with elements, for each kind."""
     proposal = Proposal.from_output(proposer(examples.inputs.astype(np.float32)))
-    error = proposal.values - examples.truth.amounts @ QUANTITIES
-    excess = np.maximum(error - proposal.below, -error - proposal.above)
-    weights = proposal.amounts * _caution(recipe)[examples.truth.series, None] + 1e-12
-    is_listed = examples.truth.hints[:, ARE_LISTED]
+    truth = examples.truth
+    error = proposal.values - truth.amounts @ QUANTITIES
+    excess = np.maximum(error - proposal.below, -error - proposal.above) - LEAST_MARGIN
+    in_range = np.abs(truth.conditions[:, 0]) < verdict.LARGEST_OFFSET
+    is_listed = truth.hints[:, ARE_LISTED]
     margins = [
         [
-            np.quantile(excess[rows], 1 - 2 * TAIL, axis=0, weights=kind, method="inverted_cdf")
-            for kind in weights[rows].T
+            _margin(excess[rows], proposal.amounts[rows, kind], truth.amounts[rows, kind] > 0.999)
+            for kind in range(len(KINDS))
         ]
-        for rows in (~is_listed, is_listed)
+        for rows in (in_range & ~is_listed, in_range & is_listed)
     ]
-    return np.maximum(margins, 0).astype(np.float32) + np.float32(LEAST_MARGIN)
+    return (np.clip(margins, 0, LARGEST_MARGIN) + LEAST_MARGIN).astype(np.float32)
+
+
+def _margin(excess: np.ndarray, proposed: np.ndarray, is_pure: np.ndarray) -> np.ndarray:
+    """The least that covers the answers that lean to a kind, and that kind's pure phases too.
+
+    An answer gets the margin in proportion to the `proposed` amount of the kind.
+    """
+    weights = proposed + 1e-12
+    margin = np.quantile(excess, 1 - 2 * TAIL, axis=0, weights=weights, method="inverted_cdf")
+    if not is_pure.any():
+        return margin
+    needed = excess[is_pure] / weights[is_pure, None]
+    return np.maximum(margin, np.quantile(needed, 1 - 2 * TAIL, axis=0))
