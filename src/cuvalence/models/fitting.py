@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cuvalence.core.records import assign, rows_of
+from cuvalence.core.records import assign, rows_of, transformed
 from cuvalence.models.forward import Projection, Shapes, detected
 from cuvalence.physics.instrument import product
 
@@ -76,13 +76,15 @@ def refined(
     start: Fitted, shapes: Shapes, projection: Projection, wanted: np.ndarray, offset_error: float
 ) -> Fitted:
     """Only the `wanted` rows can change. `offset_error` is the deviation of the offset, in eV."""
-    fitted = start
+    fitted, rows = (
+        start,
+        np.flatnonzero(wanted & (start.scale > 0) & _misses(start, projection, THEORY_ERROR)),
+    )
+    if rows.size:
+        fitted = transformed(start, np.copy)
     for modes, steps, misfit in ROUNDS:
-        residual, structure = fitted.broad_powers(projection)
-        allowed = np.square(GOOD_ENOUGH * fitted.noise) + misfit**2 * structure
-        rows = np.flatnonzero(wanted & (residual > allowed) & (start.scale > 0))
-        if rows.size and fitted is start:
-            fitted = rows_of(start, np.arange(len(wanted)))
+        if rows.size:
+            rows = rows[_misses(rows_of(fitted, rows), projection, misfit)]
         for part in range(0, len(rows), ROWS_AT_ONCE // modes):
             chosen = rows[part : part + ROWS_AT_ONCE // modes]
             better = _descend(
@@ -90,6 +92,18 @@ def refined(
             )
             assign(fitted, chosen, better)
     return fitted
+
+
+def _misses(fitted: Fitted, projection: Projection, misfit: float) -> np.ndarray:
+    """Whether the residual has structure, beyond the noise and beyond this share of the edge's."""
+    residual, structure = fitted.broad_powers(projection)
+    misses = residual > np.square(GOOD_ENOUGH * fitted.noise) + misfit**2 * structure
+    # The noise is itself an estimate. A residual as strong in its fine detail is noise after all.
+    fine = projection.half_wave < BROAD
+    if fine.any() and misses.any():
+        detail = (fitted.data[misses] - fitted.model[misses])[:, fine]
+        misses[misses] = residual[misses] > GOOD_ENOUGH * np.mean(np.square(detail), axis=1)
+    return misses
 
 
 def _descend(

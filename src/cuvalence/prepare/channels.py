@@ -12,6 +12,7 @@ from cuvalence.prepare.noise import NoiseGauge, make_gauge
 PRE_EDGE = (888.0, 925.0)  # eV; its end allows for a blurred Cu(II) line on a low axis
 SHORTEST_PRE_EDGE = 0.6  # eV; taken from the first channels of scans that start late
 PRE_EDGE_BIN = 1.0  # eV
+BINS_AT_ONCE = 48
 SAFE_MAGNITUDES = (1e-12, 1e12)  # float32 can square and sum these
 LARGEST_VALUE = 1e5 * SAFE_MAGNITUDES[1]
 
@@ -44,6 +45,23 @@ class Layout:
     @property
     def fitted_energy(self) -> np.ndarray:
         return self.axis.energy[self.fitted_channels]
+
+    def binned(self, channels: np.ndarray) -> np.ndarray:
+        """`channels @ weights`, skipping the zeros: each bin draws on only a few channels."""
+        result = np.zeros((len(channels), self.weights.shape[1]), np.float32)
+        for used, bins in self._blocks:
+            np.matmul(channels[:, used], self.weights[used, bins], out=result[:, bins])
+        return result
+
+    @cached_property
+    def _blocks(self) -> list[tuple[slice, slice]]:
+        columns = [
+            slice(n, n + BINS_AT_ONCE) for n in range(0, self.weights.shape[1], BINS_AT_ONCE)
+        ]
+        used = (np.flatnonzero(self.weights[:, bins].any(axis=1)) for bins in columns)
+        return [
+            (slice(u[0], u[-1] + 1), bins) for u, bins in zip(used, columns, strict=True) if u.size
+        ]
 
     @cached_property
     def gauge(self) -> NoiseGauge:
@@ -105,7 +123,7 @@ def to_bins(
 ) -> Binned:
     done = repaired(layout, rows, scattering)
     with np.errstate(over="ignore", invalid="ignore"):
-        binned = done.channels @ layout.weights
+        binned = layout.binned(done.channels)
         no_data = done.no_data | ~(np.abs(binned).max(axis=1) < LARGEST_VALUE)
     binned[no_data] = 0
     return Binned(done.channels, no_data, done.filled, done.spikes, scattering, binned)
