@@ -2,7 +2,6 @@
 # packages. The library itself is the one that Snakemake runs with: scripts inherit its path.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip

@@ -8,15 +8,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from cuvalence.analysis.options import Options
 from cuvalence.analysis.single import predict_each
 from cuvalence.core.result import Estimate
-from cuvalence.core.spectrum import FWHM_PER_SIGMA, Spectrum
+from cuvalence.core.spectrum import Spectrum
 from cuvalence.lab.evaluation.scores import RMSE, ScoreTable, rmse
 from cuvalence.lab.paper.noise import with_noise
-from cuvalence.lab.paper.samples import Samples
+from cuvalence.lab.paper.samples import Samples, blurred
 from cuvalence.lab.pipeline.tables import Table
 from cuvalence.models.correction import per_atom, ternary_fractions
 from cuvalence.models.forest import GRID, Forest, prepared
@@ -144,18 +143,19 @@ def _cases(model: Model, samples: Samples) -> Iterator[Case]:
     is_aligned = np.isfinite(samples.shift)
 
     def case(group: str, row: int, spectrum: Spectrum) -> Case:
-        ends = (np.full(spectrum.count, end[row]) for end in (samples.lowest, samples.highest))
-        return Case(group, spectrum, next(ends), next(ends), str(samples.elements[row]))
+        each = [row] * spectrum.count
+        return Case(
+            group, spectrum, samples.lowest[each], samples.highest[each], samples.elements[row]
+        )
 
     for row in np.flatnonzero(labelled & is_aligned).tolist():
         saved, edge = _on_axis_of(model, samples, row), edges_for(model, samples, [row])
         noisy = with_noise(np.repeat(edge, CASE_DRAWS, axis=0), CASE_NOISE, rng)
-        blurred = gaussian_filter1d(edge, CASE_BLUR / FWHM_PER_SIGMA / GRID.step, mode="nearest")
         yield case("Undistorted", row, saved)
         for shift in CASE_SHIFTS:
             yield case("Shifted by 0.5 to 1 eV", row, _moved(saved, shift))
         yield case(f"Noise of {CASE_NOISE}", row, Spectrum(GRID.centres, noisy))
-        yield case(f"Blurred by {CASE_BLUR} eV", row, Spectrum(GRID.centres, blurred))
+        yield case(f"Blurred by {CASE_BLUR} eV", row, blurred(GRID.centres, edge, CASE_BLUR))
     for rows in samples.standard_sets().values():
         yield mixtures_for(model, samples, rows, ternary_fractions(5))
     if not isinstance(model, Forest):

@@ -77,15 +77,20 @@ def measured(settings: Measured) -> Samples:
 
 def stand_ins(energy: np.ndarray, edges: np.ndarray) -> Samples:
     """From simulated Cu, Cu2O and CuO on an even axis."""
-    from scipy.ndimage import gaussian_filter1d
-
     rows, spectra = [], []
     for technique, blur in STAND_IN_BLURS.items():
-        sigma = blur / FWHM_PER_SIGMA / (energy[1] - energy[0])
         for state, (formula, edge) in enumerate(zip(STANDARDS, edges, strict=True)):
             rows.append(Row("", formula, technique, "Cu,O", state, state, standard=True, shift=0))
-            spectra.append(Spectrum(energy, gaussian_filter1d(edge, sigma, mode="nearest")))
+            spectra.append(blurred(energy, edge, blur))
     return _table(rows, spectra, simulated=True)
+
+
+def blurred(energy: np.ndarray, intensity: np.ndarray, fwhm: float) -> Spectrum:
+    """By a Gaussian of `fwhm` eV, on an even axis."""
+    from scipy.ndimage import gaussian_filter1d
+
+    sigma = fwhm / FWHM_PER_SIGMA / (energy[1] - energy[0])
+    return Spectrum(energy, gaussian_filter1d(intensity, sigma, mode="nearest"))
 
 
 def _table(rows: Sequence[Row], spectra: Sequence[Spectrum], simulated: bool) -> Samples:

@@ -11,7 +11,7 @@ from cuvalence.lab.pipeline.tables import Table
 from cuvalence.lab.simulation.figures import encoded, own_structure_figures
 from cuvalence.lab.training.theory import Assumptions
 
-MOST_SHOWN = 24  # keeps the page small, however many structures there are
+MOST_SHOWN = 12  # keeps the page small, however many structures there are
 
 
 @dataclass(frozen=True)
