@@ -15,8 +15,8 @@ from cuvalence.lab.evaluation.forest_on_simulations import L3_RANGE, importance_
 from cuvalence.lab.evaluation.scores import rmse
 from cuvalence.lab.paper.mixtures import Mixing, paper_split
 from cuvalence.lab.paper.regression import Growing, grow, predict_test_side
-from cuvalence.lab.paper.trees import TrainingSet, grow_tree
-from cuvalence.models.forest import LEAF, cumulative, smooth, summarise
+from cuvalence.lab.paper.trees import TrainingSet, grow_tree, joined
+from cuvalence.models.forest import LEAF, Forest, Trees, cumulative, smooth, summarise
 
 
 @pytest.fixture(scope="module")
@@ -76,18 +76,23 @@ def test_the_forest_does_not_depend_on_the_core_count(mixed):
     assert all(np.array_equal(one[name], two[name]) for name in one)
 
 
-def test_walking_all_trees_at_once_equals_walking_each(forest_file, aligned):
-    trees, features = load_model(forest_file).trees, cumulative(aligned.spectra).astype(np.float32)
-
-    def walk(root, row):
-        node = root
-        while trees.left_child[node] != LEAF:
-            goes_left = row[trees.feature[node]] <= trees.threshold[node]
-            node = root + (trees.left_child if goes_left else trees.right_child)[node]
-        return trees.value[node]
-
-    expected = [[walk(root, row) for root in trees.first_node[:-1]] for row in features[::40]]
-    assert trees.predict_each(features)[::40].tolist() == expected
+def test_given_scikit_learns_trees_it_predicts_exactly_the_same(aligned, tmp_path):
+    features = cumulative(aligned.spectra)  # over 2,048 rows, so more than one block
+    theirs = RandomForestRegressor(20, max_features=10, random_state=0)
+    theirs.fit(features[:200], np.random.default_rng(0).random(200))
+    trees = [
+        Trees(
+            *(t.children_left, t.children_right, t.feature, t.threshold, t.value.ravel()),
+            first_node=np.array([0, t.node_count]),
+            importance=np.zeros(451),
+        )
+        for t in (estimator.tree_ for estimator in theirs.estimators_)
+    ]
+    Forest(joined(trees)).save(tmp_path / "forest.h5", {})
+    ours = load_model(tmp_path / "forest.h5")
+    on_thresholds = np.tile(trees[0].threshold[:40, None], 451)
+    for rows in (features, features[:1], features[:7], on_thresholds):
+        assert np.array_equal(ours.predict(rows), theirs.predict(rows))
 
 
 def test_a_forest_of_release_0_2_predicts_what_it_learned():

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cached_property, partial, reduce
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,7 +12,7 @@ from cuvalence.core.records import members
 from cuvalence.core.result import Estimate, ForestDetails
 from cuvalence.core.spectrum import Spectrum
 from cuvalence.core.status import Cause, Status
-from cuvalence.core.threads import chunks, map_in_threads
+from cuvalence.core.threads import map_in_threads
 from cuvalence.models.protocol import Assessment, Request
 from cuvalence.prepare.axis import Grid
 from cuvalence.prepare.edge import Edge
@@ -23,6 +23,7 @@ SMOOTHING = 1.5  # eV
 MODE_BIN = 0.2  # the width of the histogram's bins, whose tallest gives the trees' mode
 STD_THRESHOLD = 0.35  # the paper discards predictions whose trees spread more
 LEAF = -1  # stands for the children of a node that has none
+SPECTRA_AT_ONCE = 2048
 WALKS_AT_ONCE = 32_768  # pairs of tree and spectrum; their arrays stay in the processor's cache
 
 
@@ -53,11 +54,16 @@ def summarise(trees: np.ndarray) -> Estimate:
     low, median, high = np.percentile(trees, [5, 50, 95], axis=1)
     return replace(
         Estimate.empty(len(trees), Status.OK),
-        oxidation_state=trees.mean(axis=1),
+        oxidation_state=mean_of_trees(trees),
         low=low,
         high=high,
         forest=ForestDetails(median, mode, trees.std(axis=1), trees),
     )
+
+
+def mean_of_trees(trees: np.ndarray) -> np.ndarray:
+    """Added in tree order, as scikit-learn does, so that the last digit agrees too."""
+    return reduce(np.add, trees.T) / trees.shape[1]
 
 
 def details_of(estimate: Estimate) -> ForestDetails:
@@ -93,42 +99,55 @@ class Trees:
         """Every tree's prediction, as (spectra, trees)."""
         if features.shape[1:] != self.importance.shape:
             raise ValueError(f"the trees take {len(self.importance)} features")
-        features, roots = np.asarray(features, np.float32), self.first_node[:-1]
-        values = np.empty((len(features), len(roots)))
+        values = np.empty((len(self.first_node) - 1, len(features)))
+        step = max(1, WALKS_AT_ONCE // min(len(features) or 1, SPECTRA_AT_ONCE))
+        groups = [slice(first, first + step) for first in range(0, len(values), step)]
+        for first in range(0, len(features), SPECTRA_AT_ONCE):
+            rows = slice(first, first + SPECTRA_AT_ONCE)
+            block = np.ascontiguousarray(features[rows].T, np.float32)
+            values[:, rows] = np.vstack(map_in_threads(partial(self._walk, block), groups))
+        return values.T
 
-        def fill(rows: slice) -> None:
-            block = np.ascontiguousarray(features[rows])
-            step = WALKS_AT_ONCE // len(block)
-            for trees in (slice(first, first + step) for first in range(0, len(roots), step)):
-                values[rows, trees] = self.value[self._leaves(roots[trees], block)].T
+    def _walk(self, features: np.ndarray, trees: slice) -> np.ndarray:
+        """Take every column of `features` down every one of these trees at once.
 
-        map_in_threads(fill, chunks(len(features)))
-        return values
-
-    def _leaves(self, roots: np.ndarray, features: np.ndarray) -> np.ndarray:
-        """Walk every spectrum down every one of these trees at once."""
-        leaves = np.repeat(roots, len(features))
-        row_start = np.tile(np.arange(len(features)) * features.shape[1], len(roots))
+        No index is out of range; "wrap" is only the quickest of `take`'s modes.
+        """
+        roots, count = self.first_node[:-1][trees], features.shape[1]
+        leaves = np.repeat(2 * roots, count)
         node, walking = leaves.copy(), np.arange(len(leaves))
+        column = np.tile(np.arange(count), len(roots))
+        feature, threshold, next_node = self._branches
         while node.size:
             for _ in range(4):  # a few idle steps cost less than looking for finished walks
-                values = features.take(row_start + self.feature.take(node), mode="clip")
-                node = self._next_nodes.take(2 * node + (values > self.threshold.take(node)))
+                where = feature.take(node, mode="wrap")
+                where *= count
+                where += column
+                node += features.take(where, mode="wrap") > threshold.take(node, mode="wrap")
+                node = next_node.take(node, mode="wrap")
             leaves[walking] = node
-            unfinished = np.flatnonzero(self.left_child.take(node) != LEAF)
-            node, walking, row_start = node[unfinished], walking[unfinished], row_start[unfinished]
-        return leaves.reshape(len(roots), -1)
+            unfinished = np.flatnonzero(next_node.take(node, mode="wrap") != node)
+            node, walking, column = node[unfinished], walking[unfinished], column[unfinished]
+        return self.value.take(leaves // 2).reshape(len(roots), count)
 
     @property
     def _roots(self) -> np.ndarray:
         return np.repeat(self.first_node[:-1], np.diff(self.first_node))
 
     @cached_property
-    def _next_nodes(self) -> np.ndarray:
-        """(nodes, left or right), counted over all trees. A leaf leads to itself."""
+    def _branches(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Feature, threshold and next node, with two places for each node: left, then right.
+
+        Nodes are counted by their first place, over all trees. A leaf leads to itself.
+        """
+        is_leaf = self.left_child == LEAF
         children = np.column_stack([self.left_child, self.right_child]) + self._roots[:, None]
-        own = np.arange(len(self.value))[:, None]
-        return np.where(self.left_child[:, None] == LEAF, own, children)
+        children[is_leaf] = np.flatnonzero(is_leaf)[:, None]
+        # Rounded down, a single-precision threshold divides single-precision features alike.
+        single = self.threshold.astype(np.float32)
+        single = np.where(single > self.threshold, np.nextafter(single, -np.inf), single)
+        feature = np.where(is_leaf, 0, self.feature).astype(np.intp)
+        return np.repeat(feature, 2), np.repeat(single, 2), 2 * children.ravel().astype(np.intp)
 
 
 @dataclass(frozen=True)
@@ -157,7 +176,7 @@ class Forest:
 
     def predict(self, features: np.ndarray) -> np.ndarray:
         """The trees' mean, for features of the kind that they were grown on."""
-        return self.trees.predict_each(features).mean(axis=1)
+        return mean_of_trees(self.trees.predict_each(features))
 
     def estimate(self, edges: np.ndarray, smoothing: float = SMOOTHING) -> Estimate:
         """The paper's treatment of background-free spectra on `GRID`."""
