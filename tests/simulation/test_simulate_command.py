@@ -55,6 +55,8 @@ def test_real_feff_gives_standards_and_a_ranking(folder, capsys):
     assert len(list(folder.glob("out/feff/*.h5"))) == 1  # Cu metal comes from the corpus
     assert any("simulated by FEFF" in row["notes"] for row in rows("out/cuprite.csv"))
 
+    written = [float(row["absorption"]) for row in rows("out/cuprite.csv")]
+    assert cuvalence.read("out/cuprite.csv").intensity == pytest.approx(np.array(written))
     standards = {"out/copper.csv": 0, "out/cuprite.csv": 1}
     found = cuvalence.predict(cuvalence.read("measured.txt"), standards=standards)
     assert found.oxidation_state == pytest.approx(1, abs=0.15)

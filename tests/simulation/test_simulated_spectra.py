@@ -41,6 +41,12 @@ def changed(entry, **fields):
     return replace(entry, material=replace(entry.material, **fields))
 
 
+def polymorph(entry):
+    """The same FEFF spectrum, but with bonds too long for the standard's own corrections."""
+    longer = [replace(row, distances=row.distances * 1.08) for row in entry.neighbours]
+    return replace(changed(entry, material_id="polymorph"), neighbours=longer)
+
+
 def peak(curve):
     return ENERGY[np.nanargmax(curve)]
 
@@ -71,11 +77,9 @@ def test_the_white_line_is_where_it_is_measured_and_raw_feffs_is_not(
 
 
 def test_the_band_is_narrower_for_a_calibrated_standard_than_for_its_polymorph(named, assumptions):
-    cuprite = named["Cu2O"]
-    longer = [replace(row, distances=row.distances * 1.08) for row in cuprite.neighbours]
     own, other = (
         simulate(make_compound(entry), assumptions, Conditions())
-        for entry in (cuprite, replace(cuprite, neighbours=longer))
+        for entry in (named["Cu2O"], polymorph(named["Cu2O"]))
     )
     assert (own.compound.kinds.tolist(), other.compound.kinds.tolist()) == (
         ["Cu2O"],
@@ -133,6 +137,13 @@ def test_ranking_finds_the_structure_and_the_conditions(named, assumptions):
         (-1.1, 1.2), abs=0.25
     )
     assert [match.is_adequate for match in ranking.matches] == [True, False, False]
+
+
+def test_a_vague_candidate_does_not_win_by_fitting_anything(named, assumptions):
+    both = {"Cu2O": named["Cu2O"], "polymorph": polymorph(named["Cu2O"])}
+    ranking = ranked(both, assumptions, noisy(named, assumptions, "Cu2O", Conditions()), both)
+    assert list(map(ranking.verdict_on, ranking.matches)) == ["best", "disfavoured"]
+    assert ranking.matches[0].compound.name == "Cu2O"
 
 
 def test_alike_structures_cannot_be_told_apart(named, assumptions):

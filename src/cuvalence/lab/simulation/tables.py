@@ -15,7 +15,7 @@ def spectrum_table(simulation: Simulation) -> Table:
         "absorption": simulation.absorption,
         "uncertainty_low": simulation.low,
         "uncertainty_high": simulation.high,
-        **{f"site_{number}": part for number, part in enumerate(simulation.site_parts, 1)},
+        **{f"site_{n}_contribution": part for n, part in enumerate(simulation.site_parts, 1)},
         "raw_feff": simulation.raw_feff,
     }
     notes = [*simulation.notes, *simulation.site_names][: len(ENERGY)]
