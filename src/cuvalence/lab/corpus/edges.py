@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
-from scipy.signal import fftconvolve
 
 from cuvalence.lab.corpus.entries import OK, Site
 
@@ -20,6 +18,8 @@ L2_SHAPE = ((-2.0, 0.95), (0.3, 0.885), (3.0, 0.935), (7.0, 0.96), (15.0, 0.98),
 
 def resample(energy: np.ndarray, mu: np.ndarray, onto: np.ndarray) -> np.ndarray:
     """Shape-preserving cubic interpolation that holds the end values."""
+    from scipy.interpolate import PchipInterpolator  # slow to import, and most jobs do not need it
+
     energy, first = np.unique(np.asarray(energy, float), return_index=True)
     return PchipInterpolator(energy, mu[first])(np.clip(onto, energy[0], energy[-1]))
 
@@ -29,6 +29,8 @@ def l2_from_l3(above_fermi: np.ndarray, l3: np.ndarray) -> np.ndarray:
 
     With no core hole both edges see one potential, so only lifetime and matrix element differ.
     """
+    from scipy.signal import fftconvolve
+
     step, size = above_fermi[1] - above_fermi[0], len(above_fermi)
     edges = (np.arange(-size, size + 2) - 0.5) * step
     lorentzian = np.diff(np.arctan(2 * edges / L2_EXTRA_WIDTH)).astype(l3.dtype)
