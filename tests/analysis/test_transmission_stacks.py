@@ -31,6 +31,13 @@ def test_open_beam_serves_as_i0(tmp_path, monkeypatch, lazy, error, shift):
     assert "the brightest pixels as I0" in spectrum.notes[-1]
 
 
+def test_a_particle_of_a_few_pixels(tmp_path):
+    density = np.zeros((30, 30, len(ENERGY)))
+    density[4:7, 8:11] = DENSITY[0, -1]
+    spectrum = read(saved(tmp_path / "a.h5", BEAM * np.exp(-density))[0])
+    np.testing.assert_allclose(spectrum.intensity, density, atol=0.02)
+
+
 def test_a_film_with_no_hole_is_not_its_own_i0(tmp_path):
     density = DENSITY[:, 5:]
     spectrum = read(saved(tmp_path / "a.h5", 1e6 * np.exp(-density))[0])

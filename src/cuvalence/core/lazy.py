@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+CHUNK_BYTES = 32_000_000
+
 Region = tuple[slice, ...]  # one slice for each dimension
 
 
@@ -19,10 +21,14 @@ class _Sliceable:
     def ndim(self) -> int:
         return len(self.shape)
 
-    def __getitem__(self, index: tuple[int | slice, ...]) -> np.ndarray:
-        index = (*index, *[slice(None)] * (self.ndim - len(index)))
-        region = tuple(i if isinstance(i, slice) else slice(i, i + 1) for i in index)
-        return self.read(region)[tuple(slice(None) if isinstance(i, slice) else 0 for i in index)]
+    def __getitem__(self, index: tuple[Any, ...]) -> np.ndarray:
+        """Dask gives a slice, a whole number or a list of them for each dimension."""
+        region, picks = [], []
+        for item in index:
+            is_slice = isinstance(item, slice)
+            region.append(item if is_slice else slice(np.min(item), np.max(item) + 1))
+            picks.append(slice(None) if is_slice else np.asarray(item) - np.min(item))
+        return self.read(tuple(region))[tuple(picks)]
 
 
 def lazy_array(
@@ -31,19 +37,24 @@ def lazy_array(
     read: Callable[[Region], np.ndarray],
     stored_chunks: Sequence[int] | None = None,
 ) -> Any:
-    """A Dask array that calls `read` for just the region that is asked of it.
+    """A Dask array, with energy last, that calls `read` for the regions that are asked of it.
 
-    After a transposition or arithmetic, Dask itself would read every chunk that the region touches.
+    Dask reads just the region if the array is sliced once; after a second slice, a transposition
+    or arithmetic, it reads every chunk that the region touches.
     """
     import dask.array
 
     source = _Sliceable(tuple(shape), np.dtype(dtype), read)
-    previous = stored_chunks and tuple(stored_chunks)
+    whole_spectra = ("auto",) * (source.ndim - 1) + (-1,)
     chunks = dask.array.core.normalize_chunks(
-        "auto", source.shape, dtype=source.dtype, previous_chunks=previous
+        "auto" if stored_chunks else whole_spectra,
+        source.shape,
+        CHUNK_BYTES,
+        source.dtype,
+        previous_chunks=stored_chunks and tuple(stored_chunks),
     )
     meta = np.empty((0,) * source.ndim, source.dtype)
-    return dask.array.from_array(source, chunks, name=False, fancy=False, meta=meta)
+    return dask.array.from_array(source, chunks, name=False, meta=meta)
 
 
 def sampled_rows(values: Any, count: int) -> np.ndarray:

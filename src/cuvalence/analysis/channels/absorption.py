@@ -135,8 +135,7 @@ def of_stack(
 def _extremes(rows: np.ndarray, energy: np.ndarray) -> np.ndarray | None:
     """The median spectra of two halves of the darkest pixels, and of the brightest."""
     near = np.flatnonzero(np.abs(energy - L3_ENERGY) < 25)
-    probes = rows[:, near[:: 1 + len(near) // 32]].astype(float)
-    brightness = probes.sum(axis=1)
+    brightness = rows[:, near[:: 1 + len(near) // 32]].sum(axis=1, dtype=float)
     order = np.flatnonzero(np.isfinite(brightness) & (brightness != 0))
     order = order[np.argsort(brightness[order])]
     if not order.size:
@@ -144,8 +143,11 @@ def _extremes(rows: np.ndarray, energy: np.ndarray) -> np.ndarray | None:
     count = int(np.clip(EXTREME_SHARE * len(order), min(40, 1 + len(order) // 8), 1000))
     # Take every pixel that is as bright as those, so that a faint edge among them shows.
     as_bright = np.sum(brightness[order] >= SAME_BRIGHTNESS * brightness[order[-count]])
-    darkest, brightest = order[:count], order[-np.clip(as_bright, count, 1000) :]
-    halves = (darkest[::2], darkest[1::2] if count > 1 else darkest)
+    brightest = order[-np.clip(as_bright, count, 1000) :]
+    # A small particle has fewer pixels than that, and the open beam must not outvote them.
+    midway = (brightness[order[min(3, count - 1)]] + brightness[order[-count]]) / 2
+    darkest = order[: np.clip(np.sum(brightness[order] <= midway), 1, count)]
+    halves = (darkest[::2], darkest[1::2] if len(darkest) > 1 else darkest)
     return np.array([np.median(rows[pixels], axis=0) for pixels in (*halves, brightest)], float)
 
 
