@@ -125,7 +125,7 @@ def _concluded(
     error = mark_axis_error(spectrum, source, options, estimate.code)
     causes = set(found.cause[estimate.code == Status.UNEXPLAINED].tolist())
     done = [
-        *_first_notes(spectrum, options),
+        *first_notes(spectrum, options),
         *notes.describe(layout.axis, notes.total(answer.tally for answer in answers)),
         *(Cause(cause).text for cause in sorted(causes)),
     ]
@@ -156,7 +156,7 @@ def _unusable(
     spectrum: Spectrum, refusal: UnusableAxis, options: Options, with_curves: bool
 ) -> Prediction:
     estimate, shape = Estimate.empty(spectrum.count, refusal.status), spectrum.intensity.shape[:-1]
-    done = [*_first_notes(spectrum, options), str(refusal)]
+    done = [*first_notes(spectrum, options), str(refusal)]
     result = assembly.assemble(estimate, shape, done, options.provenance)
     if not with_curves:
         return result
@@ -166,5 +166,5 @@ def _unusable(
     return assembly.with_curves(result, energy, data, unfitted[:, 0], unfitted)
 
 
-def _first_notes(spectrum: Spectrum, options: Options) -> list[str]:
+def first_notes(spectrum: Spectrum, options: Options) -> list[str]:
     return [*spectrum.notes, *[f"energies shifted by {options.shift:+g} eV"] * bool(options.shift)]

@@ -4,14 +4,16 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from cuvalence.core.records import concatenated, rows_of
+from cuvalence.core.records import rows_of
 from cuvalence.core.result import Estimate
 from cuvalence.core.states import CHARGES, STATES
 from cuvalence.core.status import Status
-from cuvalence.core.threads import map_in_threads
-from cuvalence.datasets.amounts import SIGNIFICANT, Amounts
+from cuvalence.datasets.amounts import Amounts
 from cuvalence.datasets.bounds import bounded
+from cuvalence.datasets.curves import thinned
 from cuvalence.datasets.make_up import PRESENT
+from cuvalence.datasets.outliers import SIGNIFICANT
+from cuvalence.datasets.parts import in_parts
 from cuvalence.datasets.pooling import Pooled
 from cuvalence.datasets.readings import SIGMAS_IN_HALF_INTERVAL
 from cuvalence.datasets.results import References
@@ -42,15 +44,15 @@ class Answers:
         estimate = Estimate.empty(count, code)
         return Answers(estimate, unknown[:, 0].copy(), unknown, ones, ones == 0, nothing)
 
-    def overwrite(self, rows: np.ndarray, alone: Estimate, its_rows: np.ndarray | slice) -> None:
+    def overwrite(self, rows: np.ndarray, alone: Estimate) -> None:
         """Put in the single-spectrum model's numbers."""
         for field in fields(Estimate):
             target, source = getattr(self.estimate, field.name), getattr(alone, field.name)
             if target is not None and source is not None:
-                target[rows] = source[its_rows]
+                target[rows] = source
         # The model does not say how much of its interval is noise, so all of it may be.
         widths = alone.fractions_high - alone.fractions_low, alone.high - alone.low
-        self.random_error[rows] = np.column_stack(widths)[its_rows] / 2
+        self.random_error[rows] = np.column_stack(widths) / 2
 
 
 def answer(references: References, amounts: Amounts, pooled: Pooled, evidence: Pooled) -> Answers:
@@ -59,12 +61,11 @@ def answer(references: References, amounts: Amounts, pooled: Pooled, evidence: P
     code = np.where(has_copper, Status.OK, Status.NO_EDGE).astype(np.int8)
     code[~amounts.valid] = Status.NO_DATA
 
-    def answer_rows(start: int) -> Answers:
-        rows = slice(start, start + ROWS_AT_A_TIME)
+    def answer_rows(rows: slice) -> Answers:
         own, shared = rows_of(amounts, rows), rows_of(pooled, rows)
         return _numbers(references, own, shared, code[rows], is_alone[rows])
 
-    return concatenated(map_in_threads(answer_rows, range(0, len(code), ROWS_AT_A_TIME)))
+    return in_parts(answer_rows, len(code), ROWS_AT_A_TIME, "mapping")
 
 
 def _detect(amounts: Amounts, pooled: Pooled) -> tuple[np.ndarray, np.ndarray]:
@@ -75,7 +76,7 @@ def _detect(amounts: Amounts, pooled: Pooled) -> tuple[np.ndarray, np.ndarray]:
     is_significant = amounts.usable & (total > least)
     if not is_significant.any():
         return is_significant, amounts.unexplained
-    typical = np.quantile(total[is_significant][:: 1 + is_significant.sum() // 10_000], 0.75)
+    typical = np.quantile(thinned(total[is_significant]), 0.75)
     is_firm = total > np.maximum(FAINT * typical, CANCELLING * (np.abs(pooled.values) @ ones))
     is_own = amounts.values @ ones > SIGNIFICANT * np.sqrt(gain * amounts.variance)
     is_alone = amounts.unexplained | (is_significant & ~is_firm & is_own)
@@ -118,7 +119,7 @@ def _numbers(
     low, high = (found - half).clip(min=0), np.minimum(found + half, top)
 
     heights = references.curves[:, references.energy >= EDGE_START].mean(axis=1)
-    signal = np.where(amounts.valid, amounts.values @ heights * amounts.scale, np.nan)
+    signal = np.where(amounts.valid, amounts.values @ heights, np.nan) * amounts.scale
     estimate = Estimate(
         oxidation_state=found[-1],
         low=low[-1],
@@ -135,4 +136,4 @@ def _numbers(
         closest=None if references.closest is None else references.closest[shares.argmax(axis=0)],
     )
     random_error = np.minimum(SIGMAS_IN_HALF_INTERVAL * np.sqrt(random), top).T
-    return Answers(estimate, amounts.drift, random_error, pooled.count, is_alone, values)
+    return Answers(estimate, amounts.drift, random_error, pooled.count.copy(), is_alone, values)

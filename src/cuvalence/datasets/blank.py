@@ -8,6 +8,8 @@ from cuvalence.core.errors import InputError
 from cuvalence.core.spectrum import Spectrum
 from cuvalence.prepare.axis import L3_REGION
 
+SUBTRACTED = "blank subtracted"
+
 
 def blank_on(energy: np.ndarray, blank: Spectrum) -> np.ndarray:
     """The mean of the blank's spectra at these energies; NaN where it was not measured."""
@@ -26,4 +28,4 @@ def without_blank(spectrum: Spectrum, blank: Spectrum | None) -> Spectrum:
     if blank is None:
         return spectrum
     intensity = spectrum.intensity - blank_on(spectrum.energy, blank)
-    return replace(spectrum, intensity=intensity, notes=(*spectrum.notes, "blank subtracted"))
+    return replace(spectrum, intensity=intensity, notes=(*spectrum.notes, SUBTRACTED))

@@ -101,5 +101,10 @@ def spread_over(count: int, most: int) -> np.ndarray:
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
 
 
+def thinned(values: np.ndarray) -> np.ndarray:
+    """Enough rows for a quantile."""
+    return values[:: 1 + len(values) // 10_000]
+
+
 def squared_norms(rows: np.ndarray) -> np.ndarray:
     return np.einsum("...i,...i->...", rows, rows)

@@ -30,8 +30,9 @@ def track(basis: Basis, drift: np.ndarray, is_ordered: bool) -> tuple[np.ndarray
     length = period_length(stack.shape) if is_ordered else 1
     starts, variance = np.arange(0, stack.count, length), stack.survey.roughness + 1e-30
     current = drift[starts].astype(float)
-    for remaining in reversed(range(ITERATIONS)):
-        drift = np.repeat(current, length)[: stack.count].astype(np.float32)
+    remaining = ITERATIONS
+    while True:
+        drift = np.repeat(current.astype(np.float32), length)[: stack.count]
         found = basis.project(drift)
         # Noise alone gives small amounts of either sign, which pull at random.
         by_chance = 4 * len(basis.shapes) * variance
@@ -42,13 +43,14 @@ def track(basis: Basis, drift: np.ndarray, is_ordered: bool) -> tuple[np.ndarray
         )
         step = np.clip(pull / (precision + 1 / LARGEST_STEP**2), -LARGEST_STEP, LARGEST_STEP)
         moved = _smoothed(current + step, precision) if is_ordered else current + step
-        change = np.abs(moved - current)
-        # What the spectra would still gain, in variances of their noise.
-        gain = np.square(np.maximum(change - DRIFT_STEP / 2, 0)) * precision / length
-        if not remaining or (gain.mean() < 0.1 and gain.max() < 3):
-            break
+        # What each spectrum would still gain, in variances of its noise.
+        gain = (
+            np.square(np.maximum(np.abs(moved - current) - DRIFT_STEP / 2, 0)) * precision / length
+        )
+        if (remaining := remaining - 1) == 0 or (gain.mean() < 0.1 and gain.max() < 3):
+            return drift, found
         current = moved
-    return drift, found
+        del found  # a large map has no room for two
 
 
 def _smoothed(values: np.ndarray, precision: np.ndarray) -> np.ndarray:

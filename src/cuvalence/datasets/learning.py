@@ -7,8 +7,9 @@ import numpy as np
 from cuvalence.analysis.options import Options
 from cuvalence.core.records import rows_of
 from cuvalence.datasets import curves, drift, pooling
-from cuvalence.datasets.amounts import Amounts, faulty, measure
+from cuvalence.datasets.amounts import Amounts, measure
 from cuvalence.datasets.identity import identify
+from cuvalence.datasets.outliers import faulty
 from cuvalence.datasets.phases import find_phases
 from cuvalence.datasets.pooling import Pooled
 from cuvalence.datasets.projection import Basis
@@ -32,8 +33,8 @@ class Learned:
     readings: Readings  # of the phases
 
 
-def learn(stack: Stack, options: Options, is_conserved: bool) -> Learned | None:
-    """None if no spectrum shows any structure at L3. `is_conserved` says that it is a series."""
+def learn(stack: Stack, options: Options, is_series: bool) -> Learned | None:
+    """None if no spectrum shows any structure at L3."""
     usable = stack.survey.valid & ~faulty(stack)
     examples = choose_examples(stack, usable)
     if examples is None:
@@ -55,7 +56,7 @@ def learn(stack: Stack, options: Options, is_conserved: bool) -> Learned | None:
     readings = read_spectra(stack.energy, spectra, options)
     if not readings.is_ok.any():
         return Learned(None, amounts, pooled, readings)
-    ok, series = readings.is_ok, is_conserved and stack.shape[0] == 1
+    ok, series = readings.is_ok, is_series and stack.shape[0] == 1
     references, corner_amounts = identify(
         stack, shapes, rows_of(phases, ok), rows_of(readings, ok), amounts, options, series
     )

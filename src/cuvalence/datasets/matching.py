@@ -3,7 +3,8 @@
 import numpy as np
 
 from cuvalence.datasets import drift
-from cuvalence.datasets.amounts import Amounts, faulty, measure
+from cuvalence.datasets.amounts import Amounts, measure
+from cuvalence.datasets.outliers import faulty
 from cuvalence.datasets.projection import Basis
 from cuvalence.datasets.results import References
 from cuvalence.datasets.stack import Stack

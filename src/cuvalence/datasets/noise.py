@@ -53,10 +53,12 @@ def filtered_covariances(
     return covariance[:edges, :edges], covariance[edges:, edges:]
 
 
-def has_few_dimensions(residuals: np.ndarray) -> bool:
-    """Whether residuals of like size are all sums of a few curves, as noise never is."""
+def is_denoised(residuals: np.ndarray) -> bool:
+    """Whether residuals, each over its supposed noise, vanish or are sums of a few curves."""
     if len(residuals) < FEWEST_FOR_STATISTICS:
         return False
+    if np.median(curves.squared_norms(residuals)) < residuals.shape[1] / 4:
+        return True
     sample = residuals[curves.spread_over(len(residuals), 2 * FEWEST_FOR_STATISTICS)]
     products = sample @ sample.T
     dimensions = np.trace(products) ** 2 / (np.square(products).sum() + 1e-30)
@@ -99,8 +101,9 @@ def noise_from_neighbours(
     bends = (2 * own - amounts[middles - 1] - amounts[middles + 1]) / 6**0.5
     if len(own) < FEWEST_FOR_STATISTICS / 2:
         return None
-    leading = own @ np.linalg.eigh(own.T @ own)[1][:, -1]
-    has_vacuum = min(np.mean(leading > 0), np.mean(leading < 0)) > 0.01
+    # Edges all lie to one side of zero; the noise of a vacuum lies on every side.
+    unit = own / np.sqrt(curves.squared_norms(own) + 1e-30)[:, None]
+    has_vacuum = np.mean(unit @ np.linalg.lstsq(unit, np.ones(len(unit)))[0] < 0) > 0.01
     if not has_vacuum and np.square(bends).mean() > own.var(axis=0).mean() / 2:
         return None
     # Boundaries give a few large bends, so the covariance's shape comes from their directions.

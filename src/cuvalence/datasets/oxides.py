@@ -21,7 +21,7 @@ from cuvalence.physics.kinds import KINDS
 from cuvalence.prepare.source import make_source
 
 THEORY_ERROR = 0.03  # of a curve's structure
-CONDITION_ERRORS = np.array([0.3, 0.3, 0.2, 0.15])  # of the model's readings of its CONDITIONS
+CONDITION_ERRORS = np.array([0.3, 0.3, 0.2, 0.3])  # of the model's readings of its CONDITIONS
 WORST_RESIDUAL = 2.0  # mean square, in units of the noise and the theory's error
 WORST_STRAIN = 1.0  # mean square of the line shapes' modes, in their deviations
 DISAGREEMENT = 0.1  # by which a fraction may lie outside the single spectrum's interval
@@ -51,10 +51,14 @@ def fit_oxides(
     weight = 1 / np.hypot(edge.noise / model.grid.step**0.5, THEORY_ERROR * structure)[:, None]
     kinds = [KINDS.index(name) for name in STANDARDS]
     means, modes = model.shapes.means[kinds], model.shapes.modes[kinds]
-    start = [
+    # One instrument saw them all, but each has its own thickness.
+    shared = [
         np.median(values) for values in (readings.offset, readings.resolution, readings.saturation)
     ]
-    count, first = len(spectra) * len(kinds), np.array([*start, 0.0])
+    condition_of = np.minimum(np.arange(len(shared) + len(spectra)), len(shared))
+    first, errors = np.append(shared, 0.0)[condition_of], CONDITION_ERRORS[condition_of]
+    seen_under = np.array([[*range(len(shared)), len(shared) + row] for row in range(len(spectra))])
+    count = len(spectra) * len(kinds)
 
     def residuals(trials: np.ndarray) -> np.ndarray:
         """Each row holds the amounts, then the conditions and the modes in their deviations."""
@@ -62,8 +66,8 @@ def fit_oxides(
         amounts = amounts.reshape(len(trials), -1, len(kinds))
         by_kind = weights.reshape(len(trials), len(kinds), -1).swapaxes(0, 1)
         shapes, total = means + (by_kind @ modes).swapaxes(0, 1), amounts.sum(2, keepdims=True)
-        conditions = (first + moves * CONDITION_ERRORS).astype(np.float32)
-        seen = detected((amounts / total @ shapes).astype(np.float32), conditions[:, None])
+        conditions = (first + moves * errors).astype(np.float32)[:, seen_under]
+        seen = detected((amounts / total @ shapes).astype(np.float32), conditions)
         fitted = total * (seen.reshape(-1, seen.shape[2]) @ onto.to_cosines).reshape(
             -1, *data.shape
         )
@@ -75,7 +79,7 @@ def fit_oxides(
     for _ in range(ITERATIONS):
         found = residuals(unknowns + PROBE * np.eye(len(unknowns) + 1, len(unknowns), -1))
         slopes = (found[1:] - found[0]) / PROBE
-        least = (LEAST_CONDITIONS - first) / CONDITION_ERRORS
+        least = (LEAST_CONDITIONS[condition_of] - first) / errors
         # A condition that presses against its limit stays there.
         slopes[conditions][
             (unknowns[conditions] <= least) & (slopes[conditions] @ found[0] > 0)
@@ -99,6 +103,6 @@ def fit_oxides(
         return None
     scale = np.repeat(steps, len(kinds))
     inflated = covariance[:count, :count] * max(residual, 1)
-    found_conditions = first + unknowns[conditions] * CONDITION_ERRORS
+    found_conditions = first + unknowns[conditions] * errors
     saturation = float(found_conditions[CONDITIONS.index("saturation")])
     return OxideFit(amounts * steps[:, None], inflated * np.outer(scale, scale), saturation)

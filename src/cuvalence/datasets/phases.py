@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cuvalence.datasets.amounts import Amounts
-from cuvalence.datasets.curves import spread_over, squared_norms
+from cuvalence.datasets.curves import spread_over, squared_norms, thinned
 from cuvalence.datasets.pooling import Pooled
 
 UNLIKE_STARTS, COMMON_STARTS = 14, 8
@@ -35,14 +35,16 @@ def find_phases(amounts: Amounts, pooled: Pooled, background: np.ndarray) -> Pha
     rows = np.flatnonzero(amounts.usable & (length > CLEAR * pooled.doubt))
     if not rows.size:
         return None
-    rows = rows[length[rows] > 0.1 * np.quantile(length[rows][:: 1 + len(rows) // SAMPLE], 0.9)]
+    rows = rows[length[rows] > 0.1 * np.quantile(thinned(length[rows]), 0.9)]
     direction, variance = points[rows] / length[rows, None], pooled.noise[rows] / length[rows] ** 2
     # Stray spectra could use up the unlike starts, so some are taken from the crowd.
     starts = [*_unlike(direction, np.sqrt(variance)), *spread_over(len(rows), COMMON_STARTS)]
     kept = spread_over(len(rows), SAMPLE)
     if len(rows) > SAMPLE:  # the sample may have missed a rare phase
-        closeness = direction[starts] @ direction.T
-        kept = np.union1d(kept, np.argpartition(-closeness, NEAREST, axis=1)[:, :NEAREST])
+        extremes = direction[starts[:-COMMON_STARTS]]
+        kept = np.union1d(
+            kept, [np.argpartition(direction @ -e, NEAREST)[:NEAREST] for e in extremes]
+        )
     centres, direction = direction[starts].astype(float), direction[kept].astype(float)
     rows, variance = rows[kept], variance[kept].astype(float)
 

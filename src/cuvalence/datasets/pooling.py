@@ -8,7 +8,7 @@ import numpy as np
 from cuvalence.core.progress import with_progress
 from cuvalence.core.threads import map_in_threads
 from cuvalence.datasets.amounts import Amounts
-from cuvalence.datasets.curves import squared_norms
+from cuvalence.datasets.curves import squared_norms, thinned
 from cuvalence.datasets.neighbours import box_sum
 
 IMAGE_RADII = (1.5, 2.3, 3.5, 5.1)  # pixels, one for each round
@@ -66,7 +66,7 @@ def adaptively(amounts: Amounts, shape: tuple[int, int]) -> Pooled:
         return pooled
     whitening = amounts.noise.whitening
     # In units of the typical noise, so that float32 holds the squares whatever the data's scale.
-    typical = np.quantile(amounts.variance[usable][:: 1 + len(usable) // 10_000], 0.75) + 1e-30
+    typical = float(np.quantile(thinned(amounts.variance[usable]), 0.75)) + 1e-30
     own = np.where(usable[:, None], amounts.values @ (whitening / typical**0.5).astype("f4"), 0)
     variance = np.where(usable, amounts.variance / typical, 1).clip(1e-6, 1e12)
     radii = IMAGE_RADII if shape[0] > 1 else LINE_RADII
@@ -75,7 +75,7 @@ def adaptively(amounts: Amounts, shape: tuple[int, int]) -> Pooled:
     data = frame.padded(np.column_stack([own, variance, trust]))
     state = frame.padded(np.column_stack([own, variance, 0 * trust, 0 * trust + 1]))
     for radius in with_progress(radii, "denoising"):
-        if not _could_gain(frame.cropped(state)[usable], radius == radii[0]):
+        if not _could_gain(thinned(frame.cropped(state)[usable]), radius == radii[0]):
             break
         smooth = partial(_round, data, state, frame.offsets(radius), amounts.noise.area, frame)
         state[:, frame.inner] = np.hstack(map_in_threads(smooth, frame.tiles))
@@ -86,7 +86,6 @@ def adaptively(amounts: Amounts, shape: tuple[int, int]) -> Pooled:
 
 def _could_gain(state: np.ndarray, is_first: bool) -> bool:
     """Whether the spectra with an edge are still noisy, and have neighbours that agree."""
-    state = state[:: 1 + len(state) // 10_000]
     strength = np.sqrt(squared_norms(state[:, :-3]) / state[:, -3])
     clear = strength > 8
     if clear.sum() < 3:

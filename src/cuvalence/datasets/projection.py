@@ -1,19 +1,17 @@
 """Linear least squares of many spectra on a few curves, each spectrum at its own drift."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 
 import numpy as np
 
-from cuvalence.core.progress import with_progress
-from cuvalence.core.records import concatenated
-from cuvalence.core.threads import chunks, map_in_threads
 from cuvalence.datasets import curves
+from cuvalence.datasets.parts import in_parts
 from cuvalence.datasets.stack import Stack
 
 DRIFT_STEP = 0.01  # eV; spectra whose drifts round alike share their filters
 SLOPE_STEP = 0.05  # eV
-CHUNKS_AT_A_TIME = 64
+ROWS_AT_A_TIME = 4096
 
 
 @dataclass(frozen=True)
@@ -34,40 +32,45 @@ class Filters:
     leftovers: np.ndarray
     slopes: np.ndarray  # the edges' change for 1 eV of drift, less what the fit can mimic
 
+    @cached_property
+    def stacked(self) -> np.ndarray:
+        return np.vstack([self.amounts, self.slopes, self.leftovers]).T
+
+    @cached_property
+    def overlaps(self) -> np.ndarray:
+        """Of the edges with each other, and beside them those of the slopes."""
+        return np.hstack([rows @ rows.T for rows in (self.edges, self.slopes)])
+
 
 class Basis:
     """Curves to be fitted to a stack's spectra."""
 
     def __init__(self, stack: Stack, energy: np.ndarray, shapes: np.ndarray) -> None:
         self.stack, self.energy, self.shapes = stack, energy, np.ascontiguousarray(shapes, float)
-        self._at_level = cache(self._filters)
-        self._bumps = curves.bumps(stack.energy)
+        self._by_level: dict[int, Filters] = {}
+        self._bumps = curves.without(curves.bumps(stack.energy), stack.backgrounds)
+        self.freedom = max(len(stack.energy) - len(stack.backgrounds) - len(shapes), 1)
 
     def at(self, drift: float) -> Filters:
-        return self._at_level(round(drift / DRIFT_STEP))
+        if (level := round(drift / DRIFT_STEP)) not in self._by_level:
+            self._by_level[level] = self._filters(level)
+        return self._by_level[level]
 
     def project(self, drift: np.ndarray) -> Projection:
         def project_part(part: slice) -> Projection:
             return self.project_rows(self.stack.store.read(part.start, part.stop), drift[part])
 
-        parts, found = chunks(self.stack.count), []
-        for start in with_progress(range(0, len(parts), CHUNKS_AT_A_TIME), "fitting"):
-            found += map_in_threads(project_part, parts[start : start + CHUNKS_AT_A_TIME])
-        return concatenated(found)
+        return in_parts(project_part, self.stack.count, ROWS_AT_A_TIME, "fitting")
 
     def project_rows(self, rows: np.ndarray, drift: np.ndarray) -> Projection:
         count = len(self.shapes)
-        found = np.empty((len(rows), 2 * count + len(self._bumps)), np.float32)
-        explained, stiffness = np.empty((2, len(rows)), np.float32)
+        found = np.empty((len(rows), 4 * count + len(self._bumps)), np.float32)
         for run, level in runs_of(drift):
             filters = self.at(level)
-            stacked = np.vstack([filters.amounts, filters.slopes, filters.leftovers])
-            found[run] = rows[run] @ stacked.T
-            amounts = found[run, :count]
-            explained[run] = _quadratic(amounts, filters.edges)
-            stiffness[run] = _quadratic(amounts, filters.slopes)
-        amounts, slopes, leftovers = np.split(found, [count, 2 * count], axis=1)
-        pull = np.einsum("ij,ij->i", amounts, slopes)
+            found[run, 2 * count :] = rows[run] @ filters.stacked
+            found[run, : 2 * count] = found[run, 2 * count : 3 * count] @ filters.overlaps
+        *first, amounts, slopes, leftovers = np.split(found, count * np.arange(1, 5), axis=1)
+        explained, stiffness, pull = (np.einsum("ij,ij->i", amounts, x) for x in (*first, slopes))
         return Projection(amounts, leftovers, explained, pull, stiffness)
 
     def residuals(self, rows: np.ndarray, drift: np.ndarray) -> np.ndarray:
@@ -84,8 +87,8 @@ class Basis:
         moved = moved.reshape(len(self.shapes), 3, -1).swapaxes(0, 1)
         edges, above, below = curves.without(moved, backgrounds)
         amounts = np.linalg.pinv(edges @ edges.T, 1e-10, hermitian=True) @ edges
-        slopes, bumps = (above - below) / (2 * SLOPE_STEP), curves.without(self._bumps, backgrounds)
-        slopes, bumps = (rows - (rows @ amounts.T) @ edges for rows in (slopes, bumps))
+        slopes = (above - below) / (2 * SLOPE_STEP)
+        slopes, bumps = (rows - (rows @ amounts.T) @ edges for rows in (slopes, self._bumps))
         found = (edges, amounts, curves.orthonormal(bumps), slopes)
         return Filters(*(rows.astype(np.float32) for rows in found))
 
@@ -97,8 +100,3 @@ def runs_of(drift: np.ndarray) -> list[tuple[slice, float]]:
         (slice(start, stop), float(drift[start]))
         for start, stop in zip(starts, [*starts[1:], len(drift)], strict=True)
     ]
-
-
-def _quadratic(amounts: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """The sum of squares of `amounts @ rows`."""
-    return np.einsum("ij,ij->i", amounts @ (rows @ rows.T), amounts)

@@ -29,6 +29,6 @@ def true_shares(references: References, shares: np.ndarray) -> np.ndarray:
     fit = np.linalg.pinv(np.vstack([curves, parabolas]))[:, : len(curves)].astype(np.float32)
     found = shares.T.copy()
     for _ in range(ITERATIONS):
-        seen = saturated(found @ absorption, np.float32(strength)) @ fit
+        seen = saturated(found @ absorption, np.array(strength, np.float32)) @ fit
         found += DAMPING * (shares.T - seen / seen.sum(axis=1, keepdims=True))
     return found.T

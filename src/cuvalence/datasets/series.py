@@ -1,5 +1,6 @@
 """Spectra that are fitted to shared references: a series, or any spectra with standards."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -7,15 +8,17 @@ from dataclasses import replace
 import numpy as np
 
 from cuvalence.analysis.options import Options
-from cuvalence.analysis.single import fit_each, predict_each
+from cuvalence.analysis.single import analyse_each, first_notes
 from cuvalence.core.records import members
+from cuvalence.core.result import Fit, Prediction
 from cuvalence.core.spectrum import Spectrum
 from cuvalence.core.status import Status
 from cuvalence.datasets import curves
+from cuvalence.datasets.fits import fit_of
 from cuvalence.datasets.joint import Joint, analyse_stack
 from cuvalence.datasets.results import JointFit, JointPrediction, References
 from cuvalence.datasets.stack import read_stack
-from cuvalence.datasets.standards import Standard, from_standards
+from cuvalence.datasets.standards import Standard, from_standards, last_energy
 from cuvalence.prepare.axis import USED_RANGE, UnusableAxis
 
 LARGEST_SHORTFALL = 2.0  # eV by which a scan's range may fall short of the usual one
@@ -35,36 +38,43 @@ def analyse_together(
     spectrum is fitted to the standards on its own.
     """
     references = from_standards(standards, options) if standards else None
-    if not series:
-        return [fit_to_references(item, references, options, with_curves) for item in spectra]
-    sharing, results = _on_one_axis(spectra, options.shift), {}
-    with suppress(UnusableAxis):
-        if sharing:
-            last = references.energy[-1] if references else np.inf
-            stack = read_stack(_joined(list(sharing.values())), options, last)
-            joint, start = analyse_stack(stack, options, references, is_series=True), 0
-            # Without references, each item's own answer has the fuller notes and advice.
-            for index in sharing if joint.references else ():
+    groups = [_on_one_axis(spectra, options.shift)] if series else _by_axis(spectra)
+    results = {}
+    for group in filter(None, groups):
+        with suppress(UnusableAxis):
+            stack = read_stack(_joined(list(group.values())), options, last_energy(references))
+            joint = analyse_stack(stack, options, references, is_ordered=series, is_series=series)
+            starts = np.cumsum([0, *(item.count for item in group.values())])
+            for index, start in zip(group, starts, strict=False):
                 results[index] = _result(joint, spectra[index], start, with_curves)
-                start += spectra[index].count
-    for index, spectrum in enumerate(spectra):
-        if index not in results or (results[index].code == Status.NO_DATA).all():
-            results[index] = fit_to_references(spectrum, references, options, with_curves)
+    # Where nothing was answered, an item's own analysis has the fuller cause and advice.
+    left = [
+        index
+        for index in range(len(spectra))
+        if index not in results or not (results[index].code == Status.OK).any()
+    ]
+    for index, alone in zip(
+        left, analyse_each([spectra[i] for i in left], options, with_curves), strict=True
+    ):
+        if (
+            index not in results
+            or (results[index].code != Status.NO_EDGE).any()
+            or Status.AXIS_OFF in alone.code
+        ):
+            results[index] = _as_joint(alone, references)
     return [results[index] for index in range(len(spectra))]
 
 
-def fit_to_references(
-    spectrum: Spectrum, references: References | None, options: Options, with_curves: bool = False
-) -> JointPrediction:
-    """Each spectrum on its own counts and at its own shift. With no references, fitted alone."""
-    if references is not None and spectrum.count:
-        with suppress(UnusableAxis):
-            stack = read_stack([spectrum], options, references.energy[-1])
-            joint = analyse_stack(stack, options, references, is_ordered=False)
-            if (joint.answers.estimate.code == Status.OK).any():
-                return _result(joint, spectrum, 0, with_curves)
-    alone = (fit_each if with_curves else predict_each)(spectrum, options)
-    return (JointFit if with_curves else JointPrediction)(
+def _result(joint: Joint, spectrum: Spectrum, start: int, with_curves: bool) -> JointPrediction:
+    rows, shape = np.arange(start, start + spectrum.count), spectrum.intensity.shape[:-1]
+    notes = first_notes(spectrum, joint.options)
+    return (
+        fit_of(joint, rows, shape, notes) if with_curves else joint.prediction(rows, shape, notes)
+    )
+
+
+def _as_joint(alone: Prediction, references: References | None) -> JointPrediction:
+    return (JointFit if isinstance(alone, Fit) else JointPrediction)(
         **members(alone),
         references=references,
         drift=np.full(alone.code.shape, np.nan),
@@ -75,11 +85,13 @@ def fit_to_references(
     )
 
 
-def _result(joint: Joint, spectrum: Spectrum, start: int, with_curves: bool) -> JointPrediction:
-    rows, shape = np.arange(start, start + spectrum.count), spectrum.intensity.shape[:-1]
-    shift = joint.options.shift
-    notes = (*spectrum.notes, *([f"energies shifted by {shift:+g} eV"] if shift else []))
-    return (joint.fit if with_curves else joint.prediction)(rows, shape, notes)
+def _by_axis(spectra: Sequence[Spectrum]) -> list[dict[int, Spectrum]]:
+    """By their index, the items that can be read as one."""
+    groups: dict[bytes | int, dict[int, Spectrum]] = defaultdict(dict)
+    for index, spectrum in enumerate(spectra):
+        if spectrum.count:
+            groups[index if spectrum.low_loss else spectrum.energy.tobytes()][index] = spectrum
+    return list(groups.values())
 
 
 def _on_one_axis(spectra: Sequence[Spectrum], shift: float) -> dict[int, Spectrum]:

@@ -8,10 +8,11 @@ import numpy as np
 
 from cuvalence.analysis.options import Options
 from cuvalence.core.progress import with_progress
-from cuvalence.core.records import concatenated
 from cuvalence.core.spectrum import Spectrum
 from cuvalence.core.threads import chunks, map_in_threads
 from cuvalence.datasets import curves
+from cuvalence.datasets.blank import SUBTRACTED, without_blank
+from cuvalence.datasets.parts import put
 from cuvalence.datasets.store import Store
 from cuvalence.datasets.survey import Survey, Surveyor
 from cuvalence.prepare import notes
@@ -56,39 +57,47 @@ class Stack:
         return replace(self, shape=(1, len(spectra)), store=store, survey=survey, notes=())
 
 
-def read_stack(spectra: Sequence[Spectrum], options: Options, last: float = np.inf) -> Stack:
+def read_stack(
+    spectra: Sequence[Spectrum],
+    options: Options,
+    last: float = np.inf,
+    blank: Spectrum | None = None,
+) -> Stack:
     """The spectra share an axis and follow one another; they may be lazy.
 
     Channels above `last` eV are left out. Raises `UnusableAxis` if the axis cannot show a Cu edge.
     """
     blocks = [block for spectrum in spectra for block in _blocks(_cropped(spectrum, options.shift))]
-    parts: list[tuple[Survey, notes.Tally]] = []
-    reader, done = None, 0
+    count, tallies = sum(spectrum.count for spectrum in spectra), []
+    reader, survey, done = None, None, 0
     for spectrum, index in with_progress(blocks, "reading"):
-        block = _loaded(spectrum, index)
+        block = without_blank(_loaded(spectrum, index), blank)
         if reader is None:
-            source = make_source(block, options.fitting_model.grid, options.shift)
-            reader = _Reader(source, last, sum(spectrum.count for spectrum in spectra))
+            reader = _Reader(
+                make_source(block, options.fitting_model.grid, options.shift), last, count
+            )
         read = partial(reader.read, reader.source.with_data(block), done)
-        parts += map_in_threads(read, chunks(block.count))
-        done += block.count
-    assert reader is not None
+        for part, tally in map_in_threads(read, chunks(block.count)):
+            survey, done = put(survey, count, done, part), done + len(part.valid)
+            tallies.append(tally)
+    assert reader is not None and survey is not None
     shape = tuple(size for size in spectra[0].intensity.shape[:-1] if size > 1)
-    described = notes.describe(source.layout.axis, notes.total(tally for _, tally in parts))
+    described = notes.describe(reader.source.layout.axis, notes.total(tallies))
     return Stack(
         reader.energy,
         shape if len(shape) == 2 and len(spectra) == 1 else (1, done),
         reader.surveyor,
         reader.store,
-        concatenated([survey for survey, _ in parts]),
-        source.scale,
-        tuple(described),
+        survey,
+        reader.source.scale,
+        (*[SUBTRACTED] * (blank is not None), *described),
     )
 
 
 class _Reader:
     def __init__(self, source: Source, last: float, count: int) -> None:
-        self.source, layout = source, source.layout
+        # Without its rows, which would stay in memory.
+        self.source, layout = replace(source, rows=source.rows[:0].copy()), source.layout
         self.channels = layout.axis.energy[: layout.fitted_channels.stop]
         self.channels = self.channels[self.channels <= last]
         self.runs = _runs(self.channels)

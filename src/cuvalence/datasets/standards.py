@@ -89,6 +89,11 @@ def from_standards(standards: Sequence[Standard], options: Options) -> Reference
     )
 
 
+def last_energy(references: References | None) -> float:
+    """Above which spectra cannot be fitted to these."""
+    return np.inf if references is None else float(references.energy[-1])
+
+
 def blurred(references: References, fwhm: float) -> References:
     """As an instrument would show them that adds a Gaussian blur of `fwhm` eV."""
     if not fwhm:

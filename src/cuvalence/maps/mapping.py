@@ -12,11 +12,11 @@ from cuvalence.analysis.prediction import as_blank, as_standards
 from cuvalence.core.errors import InputError
 from cuvalence.core.progress import Listener, reporting_to
 from cuvalence.core.spectrum import SeriesAxis, Spectrum
-from cuvalence.datasets.blank import without_blank
+from cuvalence.datasets.fits import fit_of, summed
 from cuvalence.datasets.joint import Joint, analyse_stack
 from cuvalence.datasets.results import JointFit, JointPrediction
 from cuvalence.datasets.stack import read_stack
-from cuvalence.datasets.standards import from_standards
+from cuvalence.datasets.standards import from_standards, last_energy
 from cuvalence.models.protocol import Model
 from cuvalence.prepare.axis import UnusableAxis
 
@@ -37,16 +37,16 @@ class Maps:
     def pixel_fit(self, *index: int) -> JointFit:
         """One pixel's own spectrum, with the map's numbers and the curves that they stand for."""
         pixel = np.ravel_multi_index(index, self.prediction.code.shape)
-        return self.joint.fit(np.array([pixel]), ())
+        return fit_of(self.joint, np.array([pixel]), ())
 
     def region_fit(self, mask: np.ndarray) -> JointFit:
         """The sum of the pixels where `mask` is True, fitted to the map's references."""
-        return self.joint.summed(self._flat(np.where(mask, 0, -1)), 1).fit(np.arange(1), ())
+        return fit_of(summed(self.joint, self._flat(np.where(mask, 0, -1)), 1), np.arange(1), ())
 
     def region_fits(self, labels: np.ndarray) -> JointFit:
         """As `region_fit`, with a row for each label from 0 up. Pixels labelled -1 are left out."""
         count = max(int(np.max(labels)) + 1, 1)
-        return self.joint.summed(self._flat(labels), count).fit(np.arange(count), (count,))
+        return fit_of(summed(self.joint, self._flat(labels), count), np.arange(count), (count,))
 
     def to_hyperspy(self) -> Any:
         """The maps as HyperSpy signals with the input's spatial axes, by name."""
@@ -80,14 +80,14 @@ def map_spectrum(
     `progress(stage, share)` may raise to cancel. The other arguments are those of `predict`.
     """
     options = Options.checked(model, elements, shift, calibrated)
-    spectrum = without_blank(_squeezed(spectrum), as_blank(blank))
+    spectrum = _squeezed(spectrum)
     shape = spectrum.intensity.shape[:-1]
     _check(spectrum, options, average)
     known = as_standards(standards)
     references = from_standards(known, options) if known else None
     with reporting_to(progress):
         try:
-            stack = read_stack([spectrum], options, references.energy[-1] if references else np.inf)
+            stack = read_stack([spectrum], options, last_energy(references), as_blank(blank))
         except UnusableAxis as refusal:
             raise InputError(f"{refusal.status.text}: {refusal}") from None
         joint = analyse_stack(stack, options, references, average=average)
