@@ -67,8 +67,10 @@ class CorrectedForest(Forest):
 
     correction: Correction
 
-    def estimate(self, edges: np.ndarray, smoothing: float = SMOOTHING) -> Estimate:
-        found = super().estimate(edges, smoothing)
+    def estimate(
+        self, edges: np.ndarray, smoothing: float = SMOOTHING, threads: int | None = 1
+    ) -> Estimate:
+        found = super().estimate(edges, smoothing, threads)
         corrected = self.correction.checked(found, edges)
         return replace(found, forest=replace(details_of(found), corrected=corrected))
 

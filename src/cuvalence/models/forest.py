@@ -95,8 +95,8 @@ class Trees:
         if not (valid | (self.left_child == LEAF)).all():
             raise ValueError("a node points outside its tree")
 
-    def predict_each(self, features: np.ndarray) -> np.ndarray:
-        """Every tree's prediction, as (spectra, trees)."""
+    def predict_each(self, features: np.ndarray, threads: int | None = None) -> np.ndarray:
+        """Every tree's prediction, as (spectra, trees). `threads` defaults to the cores."""
         if features.shape[1:] != self.importance.shape:
             raise ValueError(f"the trees take {len(self.importance)} features")
         values = np.empty((len(self.first_node) - 1, len(features)))
@@ -105,7 +105,7 @@ class Trees:
         for first in range(0, len(features), SPECTRA_AT_ONCE):
             rows = slice(first, first + SPECTRA_AT_ONCE)
             block = np.ascontiguousarray(features[rows].T, np.float32)
-            values[:, rows] = np.vstack(map_in_threads(partial(self._walk, block), groups))
+            values[:, rows] = np.vstack(map_in_threads(partial(self._walk, block), groups, threads))
         return values.T
 
     def _walk(self, features: np.ndarray, trees: slice) -> np.ndarray:
@@ -174,15 +174,17 @@ class Forest:
         arrays = storage.grouped("forest", members(self.trees)) | {"energy": GRID.centres}
         storage.write(path, self.KIND, arrays, settings, {"energy": "eV"})
 
-    def predict(self, features: np.ndarray) -> np.ndarray:
+    def predict(self, features: np.ndarray, threads: int | None = None) -> np.ndarray:
         """The trees' mean, for features of the kind that they were grown on."""
-        return mean_of_trees(self.trees.predict_each(features))
+        return mean_of_trees(self.trees.predict_each(features, threads))
 
-    def estimate(self, edges: np.ndarray, smoothing: float = SMOOTHING) -> Estimate:
+    def estimate(
+        self, edges: np.ndarray, smoothing: float = SMOOTHING, threads: int | None = 1
+    ) -> Estimate:
         """The paper's treatment of background-free spectra on `GRID`."""
-        return summarise(self.trees.predict_each(cumulative(smooth(edges, smoothing))))
+        return summarise(self.trees.predict_each(cumulative(smooth(edges, smoothing)), threads))
 
     def assess(self, edge: Edge, request: Request) -> Assessment:
         """A forest has no means to refuse, and takes no hints."""
         causes = np.full(len(edge.values), Cause.UNKNOWN, np.int8)
-        return Assessment(self.estimate(edge.values), causes)
+        return Assessment(self.estimate(edge.values, threads=None), causes)

@@ -51,4 +51,4 @@ def predict_test_side(
     forest: Forest, table: Mixed, represent: Representation = cumulative
 ) -> np.ndarray:
     """For the test spectra without noise, smoothed as every input is."""
-    return forest.predict(represent(smooth(table.spectra[table.is_test])))
+    return forest.predict(represent(smooth(table.spectra[table.is_test])), threads=1)
