@@ -34,12 +34,9 @@ WHEN_PAINTED = f"""([source, plot]) => {{
     const model = {MODEL}, now = () => performance.timeOrigin + performance.now()
     const changed = model(source).properties.data.change
     addEventListener("pointerup", () => (window.released = now()), {{capture: true, once: true}})
-    window.painted = new Promise((resolve) => changed.connect(async function once() {{
-        changed.disconnect(once)
-        await new Promise(requestAnimationFrame)
-        await Bokeh.index.find_one(model(plot)).ready
-        resolve(now())
-    }}))
+    const once = (signal, act) => signal.connect(function f() {{ signal.disconnect(f); act() }})
+    window.painted = null
+    once(changed, () => once(Bokeh.index.find_one(model(plot)).repainted, () => (painted = now())))
 }}"""
 
 
@@ -66,7 +63,7 @@ def write_map(path, particle, tiles=1):
 def delay_of(tab, act, source="curves", plot="fit"):
     tab.page.evaluate(WHEN_PAINTED, [source, plot])
     act()
-    delay = tab.page.evaluate("painted.then((time) => time - released)")
+    delay = tab.page.wait_for_function("painted && painted - released").json_value()
     time.sleep(0.5)  # or the next click would make a double one
     return delay
 
@@ -132,7 +129,7 @@ def watch(particle, scale, folder):
                 tab.page.evaluate(WHEN_PAINTED, ["curves", "fit"])
                 write(number)
                 closed = 1000 * time.time()
-                delays.append(tab.page.evaluate("painted") - closed)
+                delays.append(tab.page.wait_for_function("painted").json_value() - closed)
             report(f"a new file after {earlier:,}", delays)
 
 

@@ -120,8 +120,8 @@ def test_a_file_that_never_rests_gives_its_finished_scans(tmp_path):
     for number, share in enumerate([0, 1, 0.5], 1):
         lines = text_of(share).replace(",", " ").splitlines(keepends=True)[1:]
         run.append("a.spec", f"\n#S {number} ascan\n#N 2\n#L energy  intensity\n")
-        for start in range(0, len(lines), 12):
-            run.append("a.spec", "".join(lines[start : start + 12]))
+        for start in range(0, len(lines), 6):
+            run.append("a.spec", "".join(lines[start : start + 6]))
             run.now += completeness.SETTLED * 0.9
             run.watch.poll()
         assert len(run.watch.batch.rows) == number - 1

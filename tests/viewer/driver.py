@@ -80,22 +80,15 @@ class Tab:
         return np.array(values, float)
 
     def on_screen(self, plot, x, y):
-        """Where the plot has drawn these coordinates, once its layout has come to rest."""
-        return self.page.evaluate(
-            f"""async ([name, x, y]) => {{
-                const view = Bokeh.index.find_one(({MODEL})(name))
-                for (let before = null; ; await new Promise(requestAnimationFrame)) {{
-                    await view.ready
-                    await new Promise(requestAnimationFrame)
-                    const {{left, top, width}} = view.canvas_view.el.getBoundingClientRect()
-                    const {{x_scale, y_scale}} = view.frame
-                    const now = [left + x_scale.compute(x), top + y_scale.compute(y)]
-                    if (width && String(now) == before) return now
-                    before = String(now)
-                }}
-            }}""",
-            [plot, x, y],
-        )
+        """Where the plot has drawn these coordinates, once they stay put for a few frames."""
+        script = f"""([name, x, y, seen]) => {{
+            const view = Bokeh.index.find_one(({MODEL})(name))
+            const {{left, top, width}} = view.canvas_view.el.getBoundingClientRect()
+            const place = [left + view.frame.x_scale.compute(x), top + view.frame.y_scale.compute(y)]
+            seen.push(String(place))
+            return width && place.every(isFinite) && seen.at(-4) == seen.at(-1) && place
+        }}"""
+        return self.page.wait_for_function(script, arg=[plot, x, y, []]).json_value()
 
     def colour_at(self, plot, x, y):
         left, top = self.on_screen(plot, x, y)

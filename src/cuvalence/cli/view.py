@@ -1,6 +1,7 @@
 """`cuvalence view`."""
 
 import asyncio
+import gc
 import signal
 import tempfile
 import threading
@@ -55,6 +56,7 @@ async def _serve(options: Namespace, scratch: Path) -> None:
     workspace = Workspace(request, scratch, options.regions and read_shapes(options.regions))
     async with serving(workspace, options.port) as address:
         print(f"{address}\nOpen this address in a browser. Ctrl-C stops the viewer.", flush=True)
+        gc.freeze()  # collecting garbage among the libraries' objects would stall the page
         workspace.ask(request)
         if not options.no_browser:  # some browsers do not return until they are closed
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

@@ -20,7 +20,7 @@ SLACK = 1.0  # eV by which the ranges of like scans differ
 TAIL_BYTES = 256
 
 # Seconds without a change, for a file that...
-SETTLED = 0.1  # looks whole
+SETTLED = 0.05  # looks whole
 SUSPECT = 2.0  # stops in the middle of a line, or short of the last file but past the edge
 SHORT = 10.0  # lacks part of the edge, or cannot be read
 CUT_OFF = 60.0  # lacks part of the edge and stops in the middle of a line

@@ -16,6 +16,7 @@ class ExportBar:
         self._workspace = workspace
         self._exports: dict[str, Export] = {}
         self.menu = Dropdown(label="Export", name="export", button_type="primary", margin=0)
+        self.menu.stylesheets = [parts.asset("parts.css")]
         self.menu.on_click(self._start)
         self.menu.js_on_change("tags", CustomJS(code="download(cb_obj.tags[0])"))
         self._command = parts.html(css_classes=["command-line"], align="center")

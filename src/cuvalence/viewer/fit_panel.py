@@ -48,7 +48,7 @@ class FitPanel:
             x_axis_label=palette.ENERGY_LABEL,
             y_axis_label="Residual",
             sizing_mode="stretch_width",
-            height=104,
+            height=94,
             min_border_left=AXIS_ROOM,
         )
         bottom.add_layout(Span(location=0, dimension="width", line_color=parts.RULE))

@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any
 
 import numpy as np
-from bokeh.layouts import column, row
+from bokeh.layouts import row
 from bokeh.models import Button, PlainText, RadioButtonGroup, Select, Spinner, Title
 
 from cuvalence.analysis.batch import per_spectrum
@@ -19,7 +19,8 @@ from cuvalence.viewer.shape_table import ShapeTable
 from cuvalence.viewer.tracks import Tracks
 from cuvalence.viewer.workspace import Workspace
 
-WIDEST_LINE = 999  # pixels
+WIDEST_LINE = 999  # pixels of the map
+PROFILE_HEIGHT = 140  # pixels of the screen
 PANEL_WIDTH = 52  # percent of the window, as page.css shares it out
 CAPTION: dict[str, Any] = {"text_font_size": "12px", "text_font_style": "normal", "align": "center"}
 
@@ -41,7 +42,7 @@ class MapPanel:
         self._picture = Picture("picture", self._tool, self._click, self._add)
         self._survey = Picture("survey", self._tool, self._click, self._add)
         self._table = ShapeTable(self._choose, lambda old, name: self._edit(old, name=name))
-        self._profile = Tracks(self._choose_step, "profile")
+        self._profile = Tracks(self._choose_step, "profile", is_stacked=False)
         parts.on_input(self._quantity, "value", lambda _: self._repaint())
         parts.on_input(self._width, "value", self._widen)
         self._delete.on_click(lambda _: self._remove())
@@ -61,15 +62,8 @@ class MapPanel:
             self._legend,
             self._table.layout,
         )
-        self._profile.state.yaxis.axis_label, self._profile.fractions.yaxis.axis_label = (
-            "State",
-            "Fraction",
-        )
-        self._profile.state.styles = {"flex": "3 1 0"}
-        self._profile.fractions.styles = {"flex": "2 1 0"}
-        self.profile = column(
-            self._profile.fractions, self._profile.state, sizing_mode="stretch_both", visible=False
-        )
+        self.profile = row(*self._profile.plots, sizing_mode="stretch_width", height=PROFILE_HEIGHT)
+        self.profile.update(visible=False, margin=(0, 0, 6, 0))
 
     @property
     def quantity(self) -> str:

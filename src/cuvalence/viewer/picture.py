@@ -36,6 +36,7 @@ class Picture:
         on_sketch: Callable[[np.ndarray], None],
     ) -> None:
         self._pixel = np.ones(2)  # width and height
+        self._outlined: object = None
         self.takes_input = True
         self.plot = plot = parts.plot(
             name=name,
@@ -65,7 +66,7 @@ class Picture:
         self._scale_bar = ScaleBar(
             range=plot.x_range,
             location="bottom_left",
-            bar_length=0.2,
+            bar_length=0.1,
             bar_line_width=3,
             border_line_color=None,
             label_text_font_size="12px",
@@ -90,7 +91,7 @@ class Picture:
     def show(self, rgb: np.ndarray, axes: tuple[SeriesAxis, ...]) -> None:
         """`rgb` may be thinned; it is stretched over the axes."""
         width, height, units = pixel_size(axes)
-        self._pixel = np.array([width, height])
+        self._pixel, self._outlined = np.array([width, height]), None
         rgba = np.dstack([rgb, np.full(rgb.shape[:2], 255, np.uint8)])
         self._image.data = {
             "image": [np.ascontiguousarray(rgba).view(np.uint32)[..., 0]],
@@ -108,6 +109,9 @@ class Picture:
         return float(self._image.data["dh"][0] / self._image.data["dw"][0])
 
     def outline(self, shapes: tuple[Region | Line, ...], chosen: object) -> None:
+        if (shapes, chosen) == self._outlined:
+            return
+        self._outlined = shapes, chosen
         paths = [shape.outline() * self._pixel for shape in shapes]
         widths = np.array([2.2 if shape == chosen else 1.0 for shape in shapes])
         self._outlines.data = {

@@ -26,20 +26,23 @@ from cuvalence.viewer import parts
 AXIS_ROOM = 52  # pixels
 MOST_DOTS = 150
 STATE = ("oxidation_state", "low", "high")
-TRACKS = (*((name, f"{name}_low", f"{name}_high") for name in FRACTIONS), STATE)
-COLUMNS = tuple(name for track in TRACKS for name in track)
+ENDS = ("", "_low", "_high")
+TRACKS = (*(tuple(name + end for end in ENDS) for name in FRACTIONS), STATE)
+COLUMNS = ("x", *(line for line, *_ in TRACKS))
 
 
 class Tracks:
-    """Plots to stack, which share their x axis. A click on one calls `choose` with a row."""
+    """Plots that share their x axis. A click on one calls `choose` with a row."""
 
-    def __init__(self, choose: Callable[[int], None], name: str) -> None:
-        self._choose = choose
+    def __init__(self, choose: Callable[[int], None], name: str, is_stacked: bool = True) -> None:
+        self._choose, self._is_stacked = choose, is_stacked
         self._x_range = DataRange1d(range_padding=0.02)
         self._cursor = Span(dimension="height", line_color=palette.INK, line_dash="dotted")
-        self._numbers = ColumnDataSource({key: [] for key in ("x", *COLUMNS)}, name=name)
-        self._bands = ColumnDataSource({key: [] for key in ("x", *(t[0] for t in TRACKS))})
-        self._plots: list[figure] = []
+        self._numbers = ColumnDataSource({key: [] for key in COLUMNS}, name=name)
+        self._bands = ColumnDataSource({key: [] for key in COLUMNS})
+        self._label, self._plain_ticks = "", BasicTickFormatter()
+        self._named_ticks = CustomJSTickFormatter(code='return labels.split(" ")[tick] ?? ""')
+        self.plots: list[figure] = []
         self._dots: list[Any] = []
         self.rows = np.zeros(0, int)  # from left to right
         self.positions = np.zeros(0)  # rising
@@ -52,8 +55,7 @@ class Tracks:
         self.state.yaxis.axis_label = palette.STATE_LABEL
 
     def add_plot(self, **properties: Any) -> figure:
-        """Below the others."""
-        for above in self._plots:
+        for above in self.plots if self._is_stacked else ():
             above.xaxis.major_label_text_font_size = "0px"
         plot = parts.plot(x_range=self._x_range, min_border_left=AXIS_ROOM, **properties)
         wheel = WheelZoomTool(dimensions="width")
@@ -62,25 +64,29 @@ class Tracks:
         plot.yaxis.ticker.desired_num_ticks = 3
         plot.add_layout(self._cursor)
         plot.on_event(Tap, self._tapped)
-        self._plots.append(plot)
+        self.plots.append(plot)
         return plot
 
     def show(self, axis: SeriesAxis, rows: np.ndarray, column: Callable[[str], np.ndarray]) -> None:
         """`rows` says which to draw, in the order of their acquisition."""
         values, label = axis.values[rows], wording.axis_label(axis)
-        steps, bottom = np.diff(values), self._plots[-1].xaxis
+        steps, ticks = np.diff(values), self._plain_ticks
         if (steps > 0).all() or (steps < 0).all():
             self.rows, self.positions = rows[np.argsort(values)], np.sort(values)
-            if not isinstance(bottom.formatter, BasicTickFormatter):
-                bottom.formatter = BasicTickFormatter()
         else:  # a cyclic sweep would double back over itself
             self.rows, self.positions = rows, np.arange(len(rows), dtype=float)
-            ticks = {"labels": [f"{value:g}" for value in values]}
-            bottom.formatter = CustomJSTickFormatter(args=ticks, code='return labels[tick] ?? ""')
+            self._named_ticks.args = {"labels": " ".join(f"{value:g}" for value in values)}
+            ticks = self._named_ticks
             label += ", in the order of acquisition"
-        bottom.axis_label = PlainText(label)
-        numbers = {name: column(name)[self.rows].astype(np.float32) for name in COLUMNS}
-        self._numbers.data = {"x": self.positions, **numbers}
+        if label != self._label:  # each new model makes Bokeh go through the whole page
+            self._label = label
+            for plot in self.plots[-1:] if self._is_stacked else self.plots:
+                plot.xaxis[0].update(axis_label=PlainText(label), formatter=ticks)
+        numbers = {name: column(name)[self.rows].astype(np.float32) for name in STATE}
+        for end in ENDS:
+            by_state = column(f"fractions{end}")[self.rows].T.astype(np.float32, order="C")
+            numbers |= {f"{name}{end}": row for name, row in zip(FRACTIONS, by_state, strict=True)}
+        self._numbers.data = {"x": self.positions} | {line: numbers[line] for line, *_ in TRACKS}
         self._bands.data = _outlines(self.positions, numbers)
         for dots in self._dots:
             dots.visible = len(rows) <= MOST_DOTS

@@ -1,5 +1,6 @@
 """The files, settings and results. They outlive a page, so reloading it loses nothing."""
 
+import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +16,7 @@ from cuvalence.viewer.transfers import Downloads, Uploads
 from cuvalence.viewer.work import Job, Lane
 
 Source = tuple[Path, ...]  # files or folders that are shown together
+QUICK = 0.3  # seconds
 MOST_LISTED = 300  # of one source's files, in the menu
 
 
@@ -134,7 +136,8 @@ class Workspace:
             self._changed()
 
         self._sums.start("summing", fitted, store, self.tell)
-        self._changed()
+        # Most sums are quick, and the page is then drawn once, with their results.
+        asyncio.get_running_loop().call_later(QUICK if new else 0, self._changed)
 
     def export(self, name: str, make: Callable[[], bytes], fetch: Callable[[str], object]) -> None:
         """`fetch` gets the address of the finished file."""
