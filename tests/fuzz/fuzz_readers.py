@@ -36,6 +36,7 @@ from cuvalence.analysis.files import Selection, choices, loaded, read_all
 from cuvalence.analysis.options import Options
 
 PATIENCE = 20  # seconds for one case
+OUR_READERS = ("hdf5.py", "arrays.py", "names.py")
 PIECES = [
     *"\n\r\t ,;|\"'#%@\\/()[]{}=:.-+eE0\0\ufeff\u2028\x0c\xa0²٣",
     *("nan", "inf", "-inf", "1e999", "1e308", "1e-320", "9" * 400, "933", "0.933", "-5", "\n\n"),
@@ -168,20 +169,29 @@ def outcome(path, seed):
     wishes = [None] * 80 + ["1", "2", "3", "none", "energy", "i0", "data", "2,3"]
     selection, options = Selection(*rng.choices(wishes, k=4)), Options(shift=rng.choice([0, 0, -8]))
     try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("error", module="cuvalence")
+        with warnings.catch_warnings(action="error", category=RuntimeWarning):
             if rng.random() < 0.1:
                 choices(path, options)
-            for spectrum in read_all(path, selection, options)[:3]:
-                predict(loaded(spectrum), shift=options.shift)
-    except InputError:
-        return "InputError"
+            spectra = list(map(loaded, read_all(path, selection, options)[:3]))
+        with warnings.catch_warnings(action="ignore"):  # values near 1e308 overflow
+            for spectrum in spectra:
+                predict(spectrum, shift=options.shift)
+    except InputError as error:
+        # A slip in our own code must not pass for a damaged file.
+        is_ours = error.__cause__ and _frames(error.__cause__)[-1].filename.endswith(OUR_READERS)
+        return _failure(error.__cause__) if is_ours else "InputError"
     except Exception as error:
-        frames = [f for f in traceback.extract_tb(error.__traceback__) if "cuvalence" in f.filename]
-        return (
-            f"FAILED {type(error).__name__} at {Path(frames[-1].filename).name}:{frames[-1].lineno}"
-        )
+        return _failure(error)
     return "answered"
+
+
+def _frames(error):
+    return traceback.extract_tb(error.__traceback__)
+
+
+def _failure(error):
+    frame = [frame for frame in _frames(error) if "cuvalence" in frame.filename][-1]
+    return f"FAILED {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
 
 
 def main():

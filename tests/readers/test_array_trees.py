@@ -51,6 +51,10 @@ LAYOUTS = {
     | {"e/instrument/slits/mesh/data": BEAM, "e/instrument/mono/roll": BEAM[::-1]},
     "I0 by long name": plotted("d", "c2", RAW) | {"d/c1": BEAM, "d/c1@long_name": "I0 (nA)"},
     "I0 behind a link": plotted("d", "y", RAW) | {"adc/c1": BEAM, "d/i0": h5py.SoftLink("/adc/c1")},
+    "I0 as a link to a group": plotted("d", "y", RAW)
+    | {"adc/data": BEAM, "i0": h5py.SoftLink("/adc")},
+    "named by their groups": {"energy": ENERGY, "mesh/current": BEAM, "tey/current": RAW},
+    "in a group named for the energy": {"energy_scan/energy": ENERGY, "energy_scan/data": MU},
     "I0 plotted too": ENTRY | plotted("e/tey", "data", RAW) | plotted("e/i0", "data", BEAM),
     "I0 in another tree": plotted("tey", "data", RAW) | plotted("izero", "data", BEAM),
     "I0 on its own energies": {
@@ -158,6 +162,20 @@ def test_a_stack_comes_as_y_x_energy(tmp_path, monkeypatch, layout, eager_bytes)
     spectrum = read(save(tmp_path / "a.hdf5", POSITIONS | STACKS[layout]))
     np.testing.assert_allclose(spectrum.intensity, CUBE, rtol=1e-6)
     assert [(axis.name, axis.step) for axis in spectrum.axes] == [("y", 5), ("x", 2)]
+
+
+def test_dimension_scales_name_the_axes(tmp_path):
+    path = save(
+        tmp_path / "a.h5",
+        {"cube": CUBE.T, "a": ENERGY / 1000, "a@units": "keV", "b": [0, 5e-6], "b@units": "m"},
+    )
+    with h5py.File(path, "a") as file:
+        for dimension, name in ((0, "a"), (2, "b")):
+            file[name].make_scale()
+            file["cube"].dims[dimension].attach_scale(file[name])
+    spectrum = read(path)
+    assert spectrum.energy == pytest.approx(ENERGY)
+    assert (spectrum.axes[1].step, spectrum.axes[1].units) == (pytest.approx(5), "µm")
 
 
 def test_a_square_stack_follows_its_declared_axes(tmp_path):

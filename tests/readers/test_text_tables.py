@@ -118,6 +118,10 @@ FORMS = {
     "a heading with nothing under it": "energy,i0,tey,remarks\n" + lines("{e},{i0},{raw}"),
     "parts of a simulation": "energy_eV,absorption,site_1_contribution,raw_feff\n"
     + lines("{e},{y},{raw},{raw}"),
+    "a potential called E": "E (V),energy,tey\n" + lines("{v},{e},{y}", v=ENERGY / 100 - 8.4),
+    "a goal": "Mono Energy Goal,Mono Energy,Io,TEY\n" + lines("{s},{e},{i0},{raw}", s=ENERGY + 1),
+    "corrected for I0": "Energy,I0,TEY (I0 corrected)\n" + lines("{e},{i0},{y}"),
+    "a foil behind": "energy,I0,TEY,Iref\n" + lines("{e},{i0},{raw},{t}", t=I0 / COUNTS),
     "Markdown": "| energy | i0 | tey |\n|---|---|---|\n" + lines("| {e} | {i0} | {raw} |"),
     "in rows, with I0": "".join(
         f"{name};" + ";".join(map(str, row)) + "\n"
@@ -294,6 +298,14 @@ def test_each_sample_is_divided_by_its_own_i0(tmp_path):
         tmp_path / "a.csv", ENERGY, *columns, header="E,TEY left,TEY right,I0 right,I0 left"
     )
     assert read(path).intensity == pytest.approx(np.array([COUNTS, COUNTS]))
+
+
+@pytest.mark.parametrize("names", ["ca61sr,ca62sr,ca63sr,ca64sr,ca65sr", ",,,,", "A,B,C,D,F"])
+def test_numbered_amplifiers_are_not_taken_for_a_series(tmp_path, names):
+    path = save_csv(tmp_path / "a.csv", ENERGY, I0, *[COUNTS * I0] * 4, header=f"energy,{names}")
+    with pytest.raises(InputError, match="cannot tell signal from I0"):
+        read(path)
+    assert read(path, i0_column="none").count == 5
 
 
 def test_two_monitors_for_one_signal_are_ambiguous(tmp_path):

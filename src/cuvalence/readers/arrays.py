@@ -23,6 +23,8 @@ from cuvalence.readers.names import (
     SET_POINT,
     SIGNALS,
     Quantity,
+    quantity_named,
+    words_of,
 )
 from cuvalence.readers.scans import (
     Channel,
@@ -31,12 +33,14 @@ from cuvalence.readers.scans import (
     energy_dimension,
     folders_of,
     is_counter,
+    is_ordered,
     looks_like_energy,
     with_shared_monitors,
     without_metres,
 )
 
-GENERIC_NAMES = {"data", "value", "values", "raw", "raw_data"}  # the group's name says more
+GENERIC_NAMES = {"data", "value", "values", "raw", "raw_data"}
+READINGS = {"counts", "current", "intensity", "signal", "voltage"}  # of any detector
 POSITION = re.compile(r"(?i)(?:sample_?)?([xy])(?:_?(?:axis|pos\w*|[nu]m))?")
 
 
@@ -80,8 +84,12 @@ class _Cluster:
 
 
 def short_name(path: str) -> str:
-    group, name = posixpath.split(path)
-    return posixpath.basename(group) if group and name.lower() in GENERIC_NAMES else name
+    """The group's name, where the array's own says less."""
+    folder, name = posixpath.split(path)
+    group = posixpath.basename(folder)
+    is_detector = quantity_named(words_of(group)) in (SIGNALS | MONITORING) - {Quantity.SIGNAL}
+    says_less = name.lower() in GENERIC_NAMES or (name.lower() in READINGS and is_detector)
+    return group if group and says_less else name
 
 
 def scans_of(arrays: Sequence[Array], remedy: str) -> list[Scan]:
@@ -191,6 +199,8 @@ def _energy_lists(arrays: Sequence[Array]) -> list[Array]:
     named = [a for a in lists if a.described.is_named_energy and a.declared is Quantity.UNKNOWN]
     named = [a for a in named if a.described.quantity not in SIGNALS and _varies(a.listed.values)]
     unknown = (a for a in lists if a.described.quantity is Quantity.UNKNOWN)
+    # "energy_scan/data" is named like them, but is not in order.
+    named = [a for a in named if is_ordered(a.listed.values)] or named[:1]
     return named or [a for a in unknown if looks_like_energy(a.listed.values)]
 
 

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -19,6 +19,7 @@ from cuvalence.readers.names import Quantity
 from cuvalence.readers.scans import Contents
 
 REMEDY = "save the energies beside the data, in an array named `energy`"
+MOST_VISITS = 3  # to one group: each link to it gives it another name, but links may loop
 COLUMN_ATTRIBUTES = ("columns", "column_names", "labels", "header")
 
 
@@ -57,7 +58,8 @@ def read(path: Path) -> Contents:
 
 def _walk(file: h5py.File) -> _Tree:
     """Unlike h5py's own walk, this follows soft and external links."""
-    tree, seen, queue, count = _Tree(), {file["/"]}, deque([("", file)]), 0
+    tree, queue, count = _Tree(), deque([("", file)]), 0
+    visits = Counter({file["/"]: MOST_VISITS})
     while queue:
         folder, group = queue.popleft()
         tree.attributes[folder] = {str(name): _texts(group, name) for name in group.attrs}
@@ -65,8 +67,8 @@ def _walk(file: h5py.File) -> _Tree:
         limits.check_limit(count, limits.MAX_OBJECTS, "groups and arrays", "split the file")
         for name in group:
             path, item = posixpath.join(folder, name), _linked(group, name)
-            if isinstance(item, h5py.Group) and item not in seen:
-                seen.add(item)
+            if isinstance(item, h5py.Group) and visits[item] < MOST_VISITS:
+                visits[item] += 1
                 queue.append((path, item))
             elif isinstance(item, h5py.Dataset) and item.shape and not item.external:
                 tree.datasets[path] = item
@@ -145,7 +147,9 @@ def _role(dataset: h5py.Dataset, path: str, tree: _Tree) -> Quantity:
     group = tree.attributes[folder]
     is_signal = name in group.get("signal", []) + group.get("auxiliary_signals", [])
     is_signal = is_signal or _texts(dataset, "signal") == ["1"]
-    if group.get("NX_class") == ["NXmonitor"] and (is_signal or name == "data"):
+    if group.get("NX_class") == ["NXmonitor"] and (
+        is_signal or name in arrays.GENERIC_NAMES | arrays.READINGS
+    ):
         return Quantity.I0
     return Quantity.SIGNAL if is_signal else Quantity.UNKNOWN
 

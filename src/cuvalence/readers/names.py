@@ -33,11 +33,17 @@ MONITORING = {Quantity.I0, Quantity.POSSIBLE_I0}
 
 ENERGY = re.compile(r"energ|\b([km]?ev|hv|hν|hnu|mono|eloss|eph)\b|^(e|en|loss)\b")
 READ_BACK = re.compile(r"read|actual|enc|rbv|feedback|fbk|calib")
-SET_POINT = re.compile(r"set|request|target|demand|nominal|epu|undul|\bid\b")
-NOT_INCIDENT = re.compile(r"emi(ss|tt)|fluor|\b(mca|sdd|xrf|ring|resolution)\b")  # other energies
+SET_POINT = re.compile(r"set|goal|request|target|demand|nominal|epu|undul|\bid\b")
+# Other energies, and an electrode's potential E.
+NOT_INCIDENT = re.compile(r"emi(ss|tt)|fluor|\b(mca|sdd|xrf|ring|resolution|m?v|rhe)\b")
 CERTAINLY_TRANSMITTED = re.compile(r"\b(i ?(t|trans)|transmitted)\b")  # I1 or a diode may not be
 REFERENCE = re.compile(r"ref(er\w*)?\b")
 REPEAT = re.compile(r"^(scan|sweep|repeat|rep|run|pass)( ?(no|nr|num\w*|id|index))?$")
+# A step of a series, as against a numbered channel of some amplifier.
+STEP = re.compile(
+    r"\d ?(m?v|m?s|sec|min|h|k|c|deg|[nuμ]m|ma)\b"
+    r"|^(scan|sample|spec\w*|run|sweep|t|time|frame|step|cycle|pixel|point|pos\w*) ?\d"
+)
 ANONYMOUS = re.compile(
     r"(ch(an(nel)?)?|col(umn)?|data|arr|wave|var|det(ector)?|counter|scaler|ai|adc|[a-z])?[ \d]*"
 )
@@ -63,12 +69,16 @@ _MEANINGS = {
     ),
     Quantity.BY_PRODUCT: (
         r"\b(err(ors?)?|stde?v\w*|stddev|uncert\w*|variance|[nf]?bkg|[io]cr|(dead|live) ?time)\b"
-        r"|\bsigma\b(?! (plus|minus|pol))|\b(gain|dark|sensitivity)\b|^(i|mu|norm)refer$"
+        r"|\bsigma\b(?! (plus|minus|pol))|\b(gain|dark|sensitivity)\b"
+        r"|^(i ?r(ef\w*)?|(mu|norm)refer)$"  # a foil behind the sample
         r"|\bcontribution\b|^raw feff$"  # as `cuvalence simulate` writes them
         r"|^((counts|intensity|signal|mu|y) )?(std|sd)( dev\w*)?$"
         r"|^(bg|chie?|fit|baseline|background( counts| fit)?|(pre|post) edge)$"
     ),
-    Quantity.ABSORPTION: rf"\w (over|div\w*( by)?|norm\w* (to|by)) {_BEAM}|\b(ln|log\d*) .*{_BEAM}",
+    Quantity.ABSORPTION: (
+        rf"\w (over|div\w*( by)?|norm\w* (to|by)) {_BEAM}|\b(ln|log\d*) .*{_BEAM}"
+        rf"|\b[tpa][ef]y i ?0\b|\bi ?0 (normali[sz]ed|corrected)\b"
+    ),
     Quantity.I0: MONITORS[0].pattern,
     Quantity.POSSIBLE_I0: "|".join(monitor.pattern for monitor in MONITORS[1:]),
 }

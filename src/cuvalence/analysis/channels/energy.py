@@ -78,12 +78,13 @@ def _candidates(channels: list[Channel], values: np.ndarray) -> list[Channel]:
     on_edge = {i for i in (*named, *unnamed) if covers_edge(channels[i].in_ev())}
     declared = [i for i in named if channels[i].quantity is Quantity.ENERGY]
     incident = [i for i in named if channels[i].quantity is not Quantity.PHOTOELECTRON_ENERGY]
+    unknown = [i for i in unnamed if i in on_edge and channels[i].quantity is Quantity.UNKNOWN]
     first = [0] * bool(varies[0] and not is_counter(values[0]))
     for found in (
         declared and [i for i in incident if i in declared or ordered[i]],
         [i for i in incident if i in on_edge and ordered[i]],
+        [i for i in unknown if covers_edge(values[i])] or unknown,  # a beam near 1 is not keV
         [i for i in incident if i in on_edge and channels[i].quantity not in SIGNALS][:1],
-        [i for i in unnamed if i in on_edge and channels[i].quantity is Quantity.UNKNOWN],
         [i for i in named if ordered[i]] or named[:1],
         [i for i in first if ordered[i] or covers_edge(channels[i].in_ev())],
     ):

@@ -15,7 +15,7 @@ from cuvalence.analysis.channels.recognise import channels_with_copper
 from cuvalence.analysis.channels.selection import Selection, ambiguous, find, find_several, listing
 from cuvalence.analysis.options import Options
 from cuvalence.core.errors import InputError
-from cuvalence.readers.names import ANONYMOUS, REFERENCE, SIGNALS, Quantity, subject_of
+from cuvalence.readers.names import ANONYMOUS, REFERENCE, SIGNALS, STEP, Quantity, subject_of
 from cuvalence.readers.scans import Channel, Scan, is_ordered
 
 FEW_COLUMNS = 4
@@ -91,11 +91,18 @@ class Chooser:
         if not channels:
             problem = "no column of intensities; give --signal-column"
             raise InputError(f"{problem}; {listing(self.scan)}")
-        if has_i0 or self.selection.refuses_i0:
-            return [c for c in channels if c in found or not (found and _are_anonymous([c]))]
-        if _may_hide_i0(channels, found):
-            problem = "cannot tell signal from I0 and other columns"
-            raise ambiguous(self.scan, f"{problem}; give --signal-column (and --i0-column)")
+        if has_i0:
+            return (
+                [c for c in channels if c in found]
+                if found and _are_anonymous(others)
+                else channels
+            )
+        if not self.selection.refuses_i0 and _may_hide_i0(channels, found):
+            raise ambiguous(
+                self.scan,
+                "cannot tell signal from I0 and other columns; give --signal-column and "
+                "--i0-column, or --i0-column none if all are spectra",
+            )
         return channels
 
 
@@ -145,16 +152,19 @@ def _without_sources(channels: list[Channel], ready: list[Channel], has_i0: bool
     return [c for c in channels if c in kept or subject_of(c.words) not in subjects]
 
 
+def _are_numbered(channels: Sequence[Channel]) -> bool:
+    """Whether there are several, whose names differ only in numbers."""
+    return len(channels) > 1 and len({re.sub(r"[\d ]+", "", c.words) for c in channels}) == 1
+
+
 def _is_series(channels: Sequence[Channel]) -> bool:
-    """Whether the names differ only in numbers, as "0.1 V" and "0.2 V" do, or are very many."""
-    patterns = {re.sub(r"[\d ]+", "", channel.words) for channel in channels}
-    if len(channels) < 2 or len(patterns) > 1:
-        return False
-    is_named = channels[0].quantity is Quantity.UNKNOWN and not _are_anonymous(channels[:1])
-    return is_named or len(channels) > MOST_DETECTORS
+    is_many = len(channels) > MOST_DETECTORS
+    return _are_numbered(channels) and (is_many or bool(STEP.search(channels[0].words)))
 
 
 def _are_anonymous(channels: Sequence[Channel]) -> bool:
+    if _are_numbered(channels) and not STEP.search(channels[0].words):
+        return True
     return all(ANONYMOUS.fullmatch(channel.words) for channel in channels)
 
 
