@@ -24,7 +24,7 @@ YIELD_ERROR = 0.05  # relative; a detector's yield per atom depends on the phase
 TREND_ERRORS = (10.0, 1.0, 0.2)  # of the terms of a parabola in time, for the total's logarithm
 STRETCHES = 24
 INDEPENDENT = 4  # errors are shared, so any number of phases or stretches count as this many
-CONTRADICTION = 2.5  # standard deviations
+FALSE_PREMISE_ODDS, FALSE_PREMISE_ERROR = 0.3, 0.6  # beforehand; and the relative error if so
 
 
 @dataclass(frozen=True)
@@ -118,10 +118,18 @@ class Evidence:
         """`observed` is the logarithm of each mixture's atoms over their supposed number."""
         design = np.repeat(shares, len(STATES), axis=1)
         own = error**2 * max(len(observed) / INDEPENDENT, 1) * np.eye(len(observed))
-        reach = design @ self.covariance
-        gain = np.linalg.solve(reach @ design.T + common + own, reach).T
-        change = gain @ (observed + 1 - design @ self.amounts.ravel())
-        if (np.abs(change) > CONTRADICTION * np.sqrt(np.diag(self.covariance))).any():
-            return self  # as when Cu dissolves, or another edge lies under the continuum
-        amounts = self.amounts + change.reshape(self.amounts.shape)
-        return replace(self, amounts=amounts, covariance=self.covariance - gain @ reach)
+        reach, surprise = design @ self.covariance, observed + 1 - design @ self.amounts.ravel()
+        spread = reach @ design.T + common + own
+        # The premise may be false, as when Cu dissolves or another edge lies under the continuum.
+        if_true, if_false = (
+            -(surprise @ np.linalg.solve(matrix, surprise) + np.linalg.slogdet(matrix)[1]) / 2
+            for matrix in (spread, spread + shares @ shares.T * FALSE_PREMISE_ERROR**2)
+        )
+        trust = 1 / (1 + FALSE_PREMISE_ODDS * np.exp(min(if_false - if_true, 50)))
+        gain = np.linalg.solve(spread, reach).T
+        change = gain @ surprise
+        covariance = self.covariance - trust * (
+            gain @ reach - (1 - trust) * np.outer(change, change)
+        )
+        amounts = self.amounts + trust * change.reshape(self.amounts.shape)
+        return replace(self, amounts=amounts, covariance=covariance)

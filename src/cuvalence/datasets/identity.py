@@ -8,10 +8,10 @@ from cuvalence.core.states import STATES
 from cuvalence.datasets.amounts import Amounts
 from cuvalence.datasets.curves import squared_norms
 from cuvalence.datasets.evidence import Evidence
-from cuvalence.datasets.make_up import count_errors, draw_amounts, make_up_covariance
+from cuvalence.datasets.make_up import PRESENT, count_errors, draw_amounts, make_up_covariance
 from cuvalence.datasets.oxides import fit_oxides
 from cuvalence.datasets.phases import Phases, corners
-from cuvalence.datasets.readings import Readings, reaches_continuum
+from cuvalence.datasets.readings import Readings, at_one_thickness, reaches_continuum
 from cuvalence.datasets.results import References
 from cuvalence.datasets.saturation import NOTICEABLE
 from cuvalence.datasets.stack import Stack
@@ -35,6 +35,8 @@ def identify(
     lengths = np.sqrt(squared_norms(phases.amounts @ whitening))
     chosen = corners(phases, _atom_rule(phases.direction, readings.step / lengths))
     chosen = chosen[np.argsort(estimate.oxidation_state[chosen])]
+    if len(chosen) > (estimate.fractions.max(axis=0) > PRESENT).sum():
+        readings = at_one_thickness(stack.energy, readings)
     purest = rows_of(readings, chosen)
     to_corners = np.linalg.pinv(phases.amounts[chosen] @ whitening)
     sums = phases.amounts @ whitening @ to_corners

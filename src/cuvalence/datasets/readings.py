@@ -14,6 +14,7 @@ from cuvalence.models import shipped_model
 
 CONTINUUM = (962.0, 966.0)  # eV; equal height here means equal numbers of atoms
 L3_CONTINUUM = (943.0, 948.0)  # eV; it stands in for scans that stop before L2
+BELOW_PLASMON = (926.0, 941.0)  # eV
 LONG_PRE_EDGE = 910.0  # eV; data that start here or lower allow a background's extrapolation
 SIGMAS_IN_HALF_INTERVAL = 1.645
 
@@ -49,6 +50,21 @@ def read_spectra(energy: np.ndarray, spectra: np.ndarray, options: Options) -> R
             for axis, rows in ((fit.edge_energy, np.asarray(fit.edge)), (energy, spectra))
         )
     return Readings(spectra, estimate, components, step, height, total - height, fit.notes)
+
+
+def at_one_thickness(energy: np.ndarray, readings: Readings) -> Readings:
+    """With steps that do not grow with plural scattering, for phases that differ in it.
+
+    Plasmons raise the continuum but leave L3 alone. So atoms are counted by L3's area, with one
+    factor for each state that gives the measured steps on average.
+    """
+    is_l3 = (energy > BELOW_PLASMON[0]) & (energy < BELOW_PLASMON[1])
+    area, fractions = readings.components[..., is_l3].sum(axis=(1, 2)), readings.estimate.fractions
+    per_atom = area / readings.step
+    mean = per_atom.mean()
+    expected = mean + fractions @ np.linalg.lstsq(fractions, per_atom - mean, rcond=0.05)[0]
+    factor = (per_atom / expected).clip(0.5, 2)
+    return replace(readings, step=readings.step * factor, continuum=readings.continuum * factor)
 
 
 def edge_steps(energy: np.ndarray, edges: np.ndarray, fractions: np.ndarray) -> np.ndarray:

@@ -67,11 +67,11 @@ def read_stack(
 
     Channels above `last` eV are left out. Raises `UnusableAxis` if the axis cannot show a Cu edge.
     """
-    blocks = [block for spectrum in spectra for block in _blocks(_cropped(spectrum, options.shift))]
+    blocks = [block for spectrum in spectra for block in _blocks(spectrum)]
     count, tallies = sum(spectrum.count for spectrum in spectra), []
     reader, survey, done = None, None, 0
     for spectrum, index in with_progress(blocks, "reading"):
-        block = without_blank(_loaded(spectrum, index), blank)
+        block = without_blank(_loaded(spectrum, index, options.shift), blank)
         if reader is None:
             reader = _Reader(
                 make_source(block, options.fitting_model.grid, options.shift), last, count
@@ -140,27 +140,9 @@ def _runs(energy: np.ndarray) -> np.ndarray:
     return np.arange(0, len(energy), length)
 
 
-def _cropped(spectrum: Spectrum, shift: float) -> Spectrum:
-    """So that less is read from disk. Rows already in memory would only have to be copied."""
-
-    def within(data: Spectrum, low: float, high: float) -> Spectrum:
-        inside = np.flatnonzero((data.energy >= low) & (data.energy <= high))
-        if isinstance(data.intensity, np.ndarray) and data.intensity.flags.c_contiguous:
-            return data
-        kept = slice(inside[0], inside[-1] + 1) if inside.size > 8 else slice(None)
-        return replace(data, energy=data.energy[kept], intensity=data.intensity[..., kept])
-
-    check_low_loss_shape(spectrum)
-    margin = 1.0
-    if low_loss := spectrum.low_loss:
-        margin = ZERO_LOSS_SEARCH
-        low_loss = within(low_loss, -margin, USED_RANGE[1] - USED_RANGE[0] + margin)
-    spectrum = within(spectrum, USED_RANGE[0] - shift - margin, USED_RANGE[1] - shift + margin)
-    return replace(spectrum, low_loss=low_loss)
-
-
 def _blocks(spectrum: Spectrum) -> Iterator[tuple[Spectrum, tuple]]:
     """Indices of consecutive blocks: whole rows and file chunks where they fit, else parts."""
+    check_low_loss_shape(spectrum)
     data, low = spectrum.intensity, spectrum.low_loss
     size = (data.nbytes + (low.intensity.nbytes if low else 0)) / spectrum.count
     most, shape = max(1, min(int(BLOCK_BYTES / size), BLOCK_SPECTRA)), data.shape[:-1]
@@ -176,8 +158,19 @@ def _blocks(spectrum: Spectrum) -> Iterator[tuple[Spectrum, tuple]]:
             yield spectrum, (*outer, slice(start, start + length))
 
 
-def _loaded(spectrum: Spectrum, index: tuple) -> Spectrum:
-    low = spectrum.low_loss
-    if low is not None:
-        low = _loaded(low, index if low.count > 1 else ())
-    return replace(spectrum, intensity=np.asarray(spectrum.intensity[index]), low_loss=low)
+def _loaded(spectrum: Spectrum, index: tuple, shift: float) -> Spectrum:
+    """One block, with only the channels that can be used."""
+    margin, low_loss = 1.0, spectrum.low_loss
+    if low_loss is not None:
+        margin, own = ZERO_LOSS_SEARCH, index if low_loss.count > 1 else ()
+        low_loss = _within(low_loss, own, -margin, USED_RANGE[1] - USED_RANGE[0] + margin)
+    low, high = np.add(USED_RANGE, [-margin, margin]) - shift
+    return replace(_within(spectrum, index, low, high), low_loss=low_loss)
+
+
+def _within(spectrum: Spectrum, index: tuple, low: float, high: float) -> Spectrum:
+    inside = np.flatnonzero((spectrum.energy >= low) & (spectrum.energy <= high))
+    kept = slice(inside[0], inside[-1] + 1) if inside.size > 8 else slice(None)
+    # Sliced in one go, a lazy array reads no more than is asked for.
+    intensity = np.asarray(spectrum.intensity[(*index, ..., kept)])
+    return replace(spectrum, energy=spectrum.energy[kept], intensity=intensity)
