@@ -131,10 +131,12 @@ def test_a_very_short_series_is_still_right(count):
 
 
 def test_a_misplaced_axis_gets_a_shift_that_works():
-    spectra = scans(reduction(12))
-    shift = float(str(predict(XAS + 9, spectra, series=True).status[0]).split("--shift")[1])
+    energy = np.arange(905, 985, 0.2)
+    spectra = scans(reduction(12), energy=energy)
+    shift = float(str(predict(energy + 9, spectra, series=True).status[0]).split("--shift")[1])
     assert shift == pytest.approx(-9, abs=0.6)
-    assert rmse(predict(XAS + 9, spectra, series=True, shift=shift), reduction(12)) < 0.06
+    assert rmse(predict(energy + 9, spectra, series=True, shift=shift), reduction(12)) < 0.06
+    assert Status.OK not in predict(XAS - 6, scans(reduction(12)), series=True).code
 
 
 def test_a_blank_takes_away_copper_on_the_window():

@@ -6,6 +6,7 @@ import numpy as np
 
 from cuvalence.analysis.options import Options
 from cuvalence.core.records import rows_of
+from cuvalence.core.status import Status
 from cuvalence.datasets import curves, drift, pooling
 from cuvalence.datasets.amounts import Amounts, measure
 from cuvalence.datasets.identity import identify
@@ -54,7 +55,8 @@ def learn(stack: Stack, options: Options, is_series: bool) -> Learned | None:
 
     spectra = phases.amounts @ shapes + phases.background @ stack.backgrounds
     readings = read_spectra(stack.energy, spectra, options)
-    if not readings.is_ok.any():
+    # On a misplaced axis, an odd phase may pass for some other mixture.
+    if readings.is_ok.sum() <= np.sum(readings.estimate.code == Status.AXIS_OFF) * 2:
         return Learned(None, amounts, pooled, readings)
     ok, series = readings.is_ok, is_series and stack.shape[0] == 1
     references, corner_amounts = identify(
