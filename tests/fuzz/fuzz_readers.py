@@ -36,7 +36,7 @@ from cuvalence.analysis.files import Selection, choices, loaded, read_all
 from cuvalence.analysis.options import Options
 
 PATIENCE = 20  # seconds for one case
-OUR_READERS = ("hdf5.py", "arrays.py", "names.py")
+OUR_READERS = ("hdf5.py", "arrays.py", "trees.py", "names.py")
 PIECES = [
     *"\n\r\t ,;|\"'#%@\\/()[]{}=:.-+eE0\0\ufeff\u2028\x0c\xa0²٣",
     *("nan", "inf", "-inf", "1e999", "1e308", "1e-320", "9" * 400, "933", "0.933", "-5", "\n\n"),

@@ -13,7 +13,7 @@ import hdf5plugin  # noqa: F401  (registers Blosc and the other filters that det
 import numpy as np
 
 from cuvalence.core.errors import InputError
-from cuvalence.readers import arrays, limits, microscope, velox
+from cuvalence.readers import arrays, limits, microscope, trees, velox
 from cuvalence.readers.arrays import Array
 from cuvalence.readers.names import Quantity
 from cuvalence.readers.scans import Contents
@@ -47,7 +47,7 @@ def read(path: Path) -> Contents:
         found = _arrays(tree)
     missing = f"{', '.join(tree.broken_links[:3])} cannot be found; keep linked files together"
     try:
-        scans = arrays.scans_of(found, REMEDY)
+        scans = trees.scans_of(found, REMEDY)
     except InputError:
         if tree.broken_links:
             raise InputError(missing) from None

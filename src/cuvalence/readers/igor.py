@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from cuvalence.core.errors import InputError
-from cuvalence.readers import arrays, cells, limits
+from cuvalence.readers import cells, limits, trees
 from cuvalence.readers.arrays import Array
 from cuvalence.readers.scans import Scan
 
@@ -37,7 +37,7 @@ def read(text: str) -> list[Scan]:
             for scale in SET_SCALE.finditer(command):
                 for name in {name.lower() for name in _names(scale[6])} & waves.keys():
                     waves[name] = _scaled(waves[name], scale)
-    return arrays.scans_of(list(waves.values()), "set its x scaling, or save its energy wave too")
+    return trees.scans_of(list(waves.values()), "set its x scaling, or save its energy wave too")
 
 
 def _names(text: str) -> list[str]:

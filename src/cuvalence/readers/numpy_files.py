@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from cuvalence.core.errors import InputError
-from cuvalence.readers import arrays, limits
+from cuvalence.readers import limits, trees
 from cuvalence.readers.arrays import Array
 from cuvalence.readers.scans import Contents
 
@@ -23,7 +23,7 @@ def read(path: Path) -> Contents:
             found = _members(path)
         else:
             found = [Array("array", np.load(path, mmap_mode="r", allow_pickle=False))]
-    return Contents(arrays.scans_of(found, REMEDY))
+    return Contents(trees.scans_of(found, REMEDY))
 
 
 def _members(path: Path) -> list[Array]:

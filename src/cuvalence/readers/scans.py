@@ -16,6 +16,7 @@ from cuvalence.readers.names import ENERGY, MONITORING, Quantity, quantity_named
 ENERGY_UNIT = re.compile(r"\b([km]?) ?(ev|electron ?volts?)\b")
 EV_PER_UNIT = {"": 1.0, "k": 1e3, "m": 1e-3}
 HIGHEST_ENERGY = 2e5  # eV; an axis that goes beyond is in eV, though it says keV
+MOST_LENDERS = 100  # scans that hold only an I0
 METRES = {"m", "meter", "meters", "metre", "metres"}
 
 
@@ -156,17 +157,21 @@ def with_shared_monitors(scans: list[Scan], entries: list[str]) -> list[Scan]:
     def monitors(scan: Scan) -> list[Channel]:
         return [c for c in scan.channels if c.quantity in MONITORING]
 
-    apart = [
-        (scan, entry)
-        for scan, entry in zip(scans, entries, strict=True)
-        if monitors(scan) and len(monitors(scan)) == len(scan.channels) - 1
-    ][:100]
+    def is_apart(scan: Scan) -> bool:
+        idle = {*MONITORING, Quantity.HOUSEKEEPING}
+        return all(c.quantity in idle or _is_other_energy(c) for c in scan.channels[1:])
+
+    apart = [pair for pair in zip(scans, entries, strict=True) if is_apart(pair[0])][:MOST_LENDERS]
     shared = []
     for scan, entry in zip(scans, entries, strict=True):
         lenders = [] if monitors(scan) else [other for other, e in apart if e in ("", entry)]
         lent = (_moved(c, other, scan) for other in lenders for c in monitors(other))
         shared.append(replace(scan, channels=[*scan.channels, *filter(None, lent)]))
     return shared
+
+
+def _is_other_energy(channel: Channel) -> bool:
+    return channel.is_named_energy and channel.values.ndim == 1 and bool(is_ordered(channel.values))
 
 
 def _moved(monitor: Channel, source: Scan, target: Scan) -> Channel | None:

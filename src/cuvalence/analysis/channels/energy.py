@@ -45,8 +45,9 @@ def groups_of(scan: Scan, selection: Selection) -> list[Group]:
     else:
         heads = _heads(scan, candidates, usable)
     left_out = {*candidates, *heads}
+    whole = Group(heads[0], [c for c in usable if c not in left_out])
     if len(heads) == 1:
-        return [Group(heads[0], [c for c in usable if c not in left_out])]
+        return [whole]
     groups = {head: Group(head, []) for head in heads}
     current = None
     for channel in usable:
@@ -54,12 +55,10 @@ def groups_of(scan: Scan, selection: Selection) -> list[Group]:
         if current and channel not in left_out:
             current.others.append(channel)
     # An I0 that comes with its own copy of the energies still belongs to the others.
-    is_monitor = any(
-        g.others and {c.quantity for c in g.others} <= MONITORING for g in groups.values()
-    )
-    if is_monitor and all(np.array_equal(h.values, heads[0].values, True) for h in heads):
-        return [Group(heads[0], [c for c in usable if c not in left_out])]
-    return list(groups.values())
+    kinds = [{channel.quantity for channel in group.others} for group in groups.values()]
+    has_lone_i0 = any(kind and kind <= MONITORING for kind in kinds)
+    is_one_scan = has_lone_i0 and all(np.array_equal(h.values, heads[0].values) for h in heads)
+    return [whole] if is_one_scan else list(groups.values())
 
 
 def _candidates(channels: list[Channel], values: np.ndarray) -> list[Channel]:
@@ -80,7 +79,7 @@ def _candidates(channels: list[Channel], values: np.ndarray) -> list[Channel]:
     incident = [i for i in named if channels[i].quantity is not Quantity.PHOTOELECTRON_ENERGY]
     unknown = [i for i in unnamed if i in on_edge and channels[i].quantity is Quantity.UNKNOWN]
     first = [0] * bool(varies[0] and not is_counter(values[0]))
-    for found in (
+    for found in (  # declared, named, unnamed, named but shuffled; then those off the edge
         declared and [i for i in incident if i in declared or ordered[i]],
         [i for i in incident if i in on_edge and ordered[i]],
         [i for i in unknown if covers_edge(values[i])] or unknown,  # a beam near 1 is not keV
