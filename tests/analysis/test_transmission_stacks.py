@@ -70,3 +70,9 @@ def test_a_map_of_energy_loss_is_never_converted(tmp_path, curve, seed):
     expected = 10 ** rng.uniform(0.5, 4) * thickness * (power_law(ENERGY) + where * curve)
     path, counts = saved(tmp_path / "a.h5", expected, seed=seed)
     assert np.array_equal(read(path).intensity, counts)
+
+
+def test_a_yield_map_whose_edge_only_the_ratio_shows_is_not_converted(tmp_path):
+    beam = 1e6 * (1 + 0.04 * np.sin(ENERGY * 1.5))
+    path, counts = saved(tmp_path / "a.h5", beam * (1 + DENSITY))
+    assert np.array_equal(read(path).intensity, counts)
