@@ -71,10 +71,13 @@ class Evidence:
         return cls((scaling @ fit.amounts.ravel()).reshape(count, -1), covariance, leaning=1.0)
 
     def blended(self, other: "Evidence") -> "Evidence":
-        """Two judgements of the same spectra: weighed by their precisions, which do not add."""
+        """Two judgements of the same spectra: no surer for that, and less so if they differ."""
         gain = np.linalg.solve(self.covariance + other.covariance, self.covariance).T
         change = gain @ (other.amounts - self.amounts).ravel()
-        return replace(self, amounts=self.amounts + change.reshape(self.amounts.shape))
+        amounts = self.amounts + change.reshape(self.amounts.shape)
+        return replace(
+            self, amounts=amounts, covariance=self.covariance + np.diag(np.square(change))
+        )
 
     def with_count_error(self, has_continuum: bool) -> "Evidence":
         """Each state's amounts may all be wrong by one factor."""

@@ -16,6 +16,8 @@ from cuvalence.datasets.results import References
 from cuvalence.datasets.saturation import NOTICEABLE
 from cuvalence.datasets.stack import Stack
 
+# The line shapes' spread is known from about five sources: Student's 95% point over the normal one.
+FEW_SOURCES = 1.3
 ALIKE = 0.1  # make-ups that differ by less cannot unmix their curves
 SATURATION_ERROR = 0.5  # relative error of a reference's amount, for each unit of saturation
 NAMED_FRACTION = 0.05
@@ -53,7 +55,8 @@ def identify(
     evidence = evidence.with_count_error(reaches_continuum(stack.energy)).given_continuum(
         shares, readings.continuum / phase_atoms, readings.background / phase_atoms
     )
-    saturation = oxides.saturation if oxides else float(np.median(estimate.saturation))
+    # A weak white line can pass for saturation, so both judges must see it.
+    saturation = min(float(np.median(estimate.saturation)), oxides.saturation if oxides else np.inf)
     if is_series and saturation < NOTICEABLE:  # or else the fitted total is not the amount of Cu
         scans = np.flatnonzero(amounts.usable)
         evidence = evidence.given_conservation(amounts.values[scans] @ whitening @ to_shares, scans)
@@ -73,7 +76,7 @@ def identify(
         make_up=make_up,
         names=_names(make_up),
         parts=_parts(edges, make_up, typical),
-        make_up_covariance=make_up_covariance(draws),
+        make_up_covariance=make_up_covariance(draws) * FEW_SOURCES**2,
         scale_error=np.hypot(count_errors(draws), SATURATION_ERROR * saturation),
         offset=float(np.median(estimate.offset)),
         resolution=float(np.median(estimate.resolution)),

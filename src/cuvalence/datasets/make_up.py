@@ -4,6 +4,7 @@ Two things are added to what their shapes say: no phase holds less than none of 
 corner, being the purest of many spectra, is likelier than others to hold exactly none.
 """
 
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -17,11 +18,22 @@ DRAWS, SWEEPS = 400, 12
 CHANCES_OF_REACHING = np.array([0.15, 0.7])
 CHANCES_OF_ABSENCE = np.array([0.15, 0.93])  # from a corner, if its side is not or is reached
 # Likewise where the data run straight from one corner to another, as in a reaction with isosbestic
-# points. Two states then change places, and a third is seldom at one end only.
-CHANCES_ALONG_A_LINE = np.array([0.02, 0.99])
+# points. Two states then change places; a third is seldom there, and hardly ever at one end only.
+REACHING_ALONG_A_LINE, CHANCES_ALONG_A_LINE = 0.85, np.array([0.02, 0.99])
 IMPURITY_DENSITY = 2.0  # the prior density of a small fraction that is not zero
 PRESENT = 0.1  # a state with no larger fraction anywhere is not a side of the simplex
 LOGISTIC = 1.702  # 1 / (1 + exp(-1.702 x)) is within 0.01 of the normal distribution function
+
+
+@dataclass(frozen=True)
+class _Prior:
+    """For the minor fractions of all corners."""
+
+    side: (
+        np.ndarray
+    )  # (fractions, sides): to which each belongs; none, if its state is seen nowhere
+    reaching: np.ndarray  # (kinds of specimen, sides)
+    absence: np.ndarray  # (2, fractions): if its side is not or is reached
 
 
 def draw_amounts(
@@ -39,14 +51,14 @@ def draw_amounts(
     side = minor[:, None] % len(STATES) == np.flatnonzero(centre.max(axis=0) > PRESENT)
     is_lined = _on_lines(shares, is_minor)[is_minor]
     chances = np.where(is_lined, CHANCES_ALONG_A_LINE[:, None], CHANCES_OF_ABSENCE[:, None])
+    reaching = np.where(is_lined @ side, REACHING_ALONG_A_LINE, CHANCES_OF_REACHING[:, None])
+    prior = _Prior(side, reaching, chances * evidence.leaning)
     among_minor, between, among_major = (
         evidence.covariance[np.ix_(*pair)]
         for pair in ((minor, minor), (minor, major), (major, major))
     )
     draws = np.empty((DRAWS, *centre.shape))
-    draws[:, is_minor] = _gibbs(
-        centre[is_minor], among_minor, scatter[corners][is_minor], side, chances * evidence.leaning
-    )
+    draws[:, is_minor] = _gibbs(centre[is_minor], among_minor, scatter[corners][is_minor], prior)
     # Each corner's largest amount is certainly present, and follows the others.
     gain = np.linalg.solve(among_minor, between)
     spread = (
@@ -84,34 +96,26 @@ def _on_lines(shares: np.ndarray, is_minor: np.ndarray) -> np.ndarray:
 
 
 def _gibbs(
-    centre: np.ndarray,
-    covariance: np.ndarray,
-    blur: np.ndarray,
-    side: np.ndarray,
-    chances: np.ndarray,
+    centre: np.ndarray, covariance: np.ndarray, blur: np.ndarray, prior: _Prior
 ) -> np.ndarray:
     """Draws of fractions that are each either absent, to within `blur`, or positive.
 
     This is a spike-and-slab prior (George and McCulloch, J. Am. Stat. Assoc. 88, 881, 1993).
-    `side` (fractions, sides) says to which side each belongs; none, if its state is seen nowhere.
-    `chances` (2, fractions) are those of absence, if the side is not or is reached.
     """
     rng, precision = np.random.default_rng(0), np.linalg.inv(covariance)
-    values = np.tile(centre, (DRAWS, 1))
+    values, chances = np.tile(centre, (DRAWS, 1)), prior.absence
     evidence = np.ones((2, DRAWS, len(centre)))  # for each chance of absence
     for _ in range(SWEEPS):
         for index, row in enumerate(precision):
-            mean, error = (
-                values[:, index] - (values - centre) @ row / row[index],
-                row[index] ** -0.5,
-            )
+            mean = values[:, index] - (values - centre) @ row / row[index]
+            error = row[index] ** -0.5
             width = np.hypot(error, blur[index])
             # A reading below zero speaks for absence no less than zero does.
             absent = np.exp(-np.square(mean.clip(min=0) / width) / 2) / (width * (2 * np.pi) ** 0.5)
             above = 1 / (1 + np.exp(-LOGISTIC * (mean / error).clip(-8, 8)))
             chance = chances[1, index]
-            if side[index].any():
-                reached = _chance_of_reaching(evidence, side, index)
+            if prior.side[index].any():
+                reached = _chance_of_reaching(evidence, prior, index)
                 chance = reached * chance + (1 - reached) * chances[0, index]
             present = IMPURITY_DENSITY * above
             is_absent = (
@@ -126,14 +130,14 @@ def _gibbs(
     return values
 
 
-def _chance_of_reaching(evidence: np.ndarray, side: np.ndarray, index: int) -> np.ndarray:
+def _chance_of_reaching(evidence: np.ndarray, prior: _Prior, index: int) -> np.ndarray:
     """That fraction's side, given whether the other fractions are absent."""
-    others = side & (np.arange(len(side)) != index)[:, None]
+    others = prior.side & (np.arange(len(prior.side)) != index)[:, None]
     missed, reached = np.exp(np.log(evidence) @ others)
-    prior = CHANCES_OF_REACHING[:, None, None]
-    by_kind = prior * reached + (1 - prior) * missed
-    kinds, own = by_kind.prod(axis=2), side[index].argmax()
-    return (kinds * (prior * reached / by_kind)[..., own]).sum(axis=0) / kinds.sum(axis=0)
+    if_reached = prior.reaching[:, None] * reached
+    by_kind = if_reached + (1 - prior.reaching[:, None]) * missed
+    kinds, own = by_kind.prod(axis=2), prior.side[index].argmax()
+    return (kinds * (if_reached / by_kind)[..., own]).sum(axis=0) / kinds.sum(axis=0)
 
 
 def _enclosing(

@@ -21,7 +21,7 @@ from cuvalence.physics.kinds import KINDS
 from cuvalence.prepare.source import make_source
 
 THEORY_ERROR = 0.03  # of a curve's structure
-CONDITION_ERRORS = np.array([0.3, 0.3, 0.2, 0.3])  # of the model's readings of its CONDITIONS
+CONDITION_ERRORS = np.array([0.3, 0.3, 0.1, 0.3])  # of the model's readings of its CONDITIONS
 WORST_RESIDUAL = 2.0  # mean square, in units of the noise and the theory's error
 WORST_STRAIN = 1.0  # mean square of the line shapes' modes, in their deviations
 DISAGREEMENT = 0.1  # by which a fraction may lie outside the single spectrum's interval

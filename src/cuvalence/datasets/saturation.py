@@ -6,7 +6,7 @@ from cuvalence.datasets.curves import BACKGROUND_TERMS
 from cuvalence.datasets.results import References
 from cuvalence.physics.instrument import saturated
 
-NOTICEABLE = 0.1  # less saturation moves no fraction by 0.02
+NOTICEABLE = 0.2  # less cannot be told from the white lines' spread between laboratories
 CEILING = 0.9  # of the height that an infinite absorption would reach
 MOST_CHANNELS = 200
 ITERATIONS, DAMPING = 6, np.float32(0.5)
