@@ -9,9 +9,9 @@ import yaml
 from cuvalence.core.errors import InputError
 
 UPGRADE = (
-    "this config is from an earlier release. Delete its `model` section and `studies.examples`: "
-    "the default model's settings are now in config/recipe.yaml. For a folder made by "
-    "`cuvalence init`, run that again on a new folder and copy your own settings over"
+    "this config is from an earlier release: `model` and `studies.examples` are gone, and the "
+    "default model's settings are now in config/recipe.yaml. Start from this release's "
+    "config/config.yaml (`cuvalence init` lays one out), and copy your other settings into it"
 )
 
 
