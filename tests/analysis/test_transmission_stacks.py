@@ -72,7 +72,21 @@ def test_a_map_of_energy_loss_is_never_converted(tmp_path, curve, seed):
     assert np.array_equal(read(path).intensity, counts)
 
 
-def test_a_yield_map_whose_edge_only_the_ratio_shows_is_not_converted(tmp_path):
-    beam = 1e6 * (1 + 0.04 * np.sin(ENERGY * 1.5))
-    path, counts = saved(tmp_path / "a.h5", beam * (1 + DENSITY))
+@pytest.mark.parametrize(
+    "expected",
+    [
+        1e6 * (1 + 0.06 * np.sin(ENERGY * 1.5)) * (1 + DENSITY / 5),
+        1e4 * (power_law(ENERGY) + 4 * DENSITY + 6 * peak(ENERGY, 931.2, 1.5)),
+    ],
+    ids=["under a rippled beam", "on a support with a line of its own"],
+)
+def test_an_upright_edge_that_only_the_ratio_shows_is_not_converted(tmp_path, expected):
+    path, counts = saved(tmp_path / "a.h5", expected)
+    assert np.array_equal(read(path).intensity, counts)
+
+
+def test_an_axis_of_energy_loss_rules_out_transmission(tmp_path):
+    path, counts = saved(tmp_path / "a.h5", BEAM * np.exp(-DENSITY))
+    with h5py.File(path, "a") as file:
+        file.move("energy", "energy_loss")
     assert np.array_equal(read(path).intensity, counts)

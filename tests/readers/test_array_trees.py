@@ -79,8 +79,8 @@ LAYOUTS = {
     },
     "beside a square picture": {"a": np.ones((480, 480)), "energy": ENERGY, "y": MU},
     "a motor's scan in another entry": ENTRY
-    | plotted("e/data", "y", MU)
-    | {"f/motor": ENERGY / 7, "f/tey": RAW, "f@NX_class": "NXentry"},
+    | {"e/energy": ENERGY, "e/mu": MU}
+    | {"f/motor": ENERGY / 7, "f/mu": RAW, "f@NX_class": "NXentry"},
     "bin edges": plotted("d", "y", MU, np.append(ENERGY, 1000) - 0.125),
     "a matrix": {"spectrum": np.column_stack([ENERGY, MU])},
     "a matrix with names": {"t": np.array([ENERGY, BEAM, RAW]), "t@columns": ["E", "I0", "TEY"]},

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cuvalence.readers import cells
 from cuvalence.readers.names import ENERGY, words_of
@@ -37,6 +37,8 @@ class Layout:
 
 def headings_of(header: Sequence[str], layout: Layout, width: int) -> list[Heading]:
     """Of the lines above the data with a cell for each column, the nearest that names them."""
+    if width <= layout.numeric[-1]:  # a block narrower than the rest
+        layout = replace(layout, numeric=tuple(range(width)))
     numbered = {int(m[1]): m[2].strip() for line in header if (m := NUMBERED.match(line))}
     if len(numbered) > 1:
         start = 0 if 0 in numbered else 1
@@ -60,7 +62,7 @@ def headings_of(header: Sequence[str], layout: Layout, width: int) -> list[Headi
             units = row
         elif i > best and not first:
             samples = [cell * (not UNIT.fullmatch(cell)) for cell in row]
-        elif i == best - 1 and Counter(filter(None, names)).most_common(1)[0][1] > 1:
+        elif i == best - 1 and max(Counter(filter(None, names)).values(), default=0) > 1:
             samples = _spread_right(row) if sum(map(bool, row)) > 1 else samples
     return list(map(Heading, names, units, samples))
 

@@ -122,13 +122,12 @@ def _scan(data: Any, axes: Sequence[SeriesAxis], name: str, technique: str) -> S
         return None
     index = energy_dimension(energies)
     others = [i for i in range(len(axes)) if i != index]
-    is_eels = "EELS" in technique or "loss" in energies[index].words
     # A title is prose, unless it is just a word such as I0.
     signal = Channel(
         name,
         data.transpose([*others, index]) if others else np.asarray(data, float),
         aliases=("signal" if subject_of(words_of(name)) or not name else name,),
-        declared=Quantity.ABSORPTION if is_eels else Quantity.SIGNAL,
+        declared=Quantity.ABSORPTION if "EELS" in technique else Quantity.SIGNAL,
         axes=tuple(axes[i] for i in others),
     )
     return Scan(name, [energies[index], signal])

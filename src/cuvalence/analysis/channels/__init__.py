@@ -12,6 +12,7 @@ from cuvalence.analysis.channels.signals import Chooser, Detector
 from cuvalence.analysis.options import Options
 from cuvalence.core.errors import AmbiguousInput, InputError
 from cuvalence.core.spectrum import Spectrum
+from cuvalence.readers.names import Quantity
 from cuvalence.readers.scans import Channel, Scan
 
 
@@ -43,6 +44,8 @@ def _of_group(
     notes = partial(_notes, scan, len(others), remarks)
     found = []
     for stack in (d for d in detectors if d.signal.values.ndim > 1):
+        if "loss" in group.energy.words:  # EELS, which is never transmission
+            stack = replace(stack, quantity=Quantity.ABSORPTION)
         values, done = absorption.of_stack(energy, stack, options, not selection.i0_column)
         name, axes = stack.signal.name, stack.signal.axes
         found.append(Spectrum(energy, values, name, axes=axes, notes=notes([stack], done)))

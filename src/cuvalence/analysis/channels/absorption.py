@@ -1,6 +1,7 @@
 """From what a detector recorded to absorption: divided by I0, and the right way up."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ SAMPLED_VALUES = 20_000_000  # of a stack
 EXTREME_SHARE = 0.01  # of the pixels: the darkest show the edge, the brightest the open beam
 SAME_BRIGHTNESS = 0.98
 CLEAR_BEAM = 0.3  # an edge this high beside the sample's is Cu on the optics
+STEEPEST_BEAM = 0.15  # its relative change in 1 eV
 COMPARED = L3_ENERGY + np.arange(-25.0, 26.0)  # eV
 
 Reading = Callable[[np.ndarray], np.ndarray]
@@ -104,32 +106,42 @@ def of_stack(
         if _chosen(energy, dark[:1], (np.positive, np.negative), options)[0]:
             return _applied(np.multiply, values, np.array([-1.0])), [NOTES[np.negative]]
         return values, []
-    if detector.quantity is Quantity.YIELD or not _dark_holds_structure(energy, dark[0], bright):
+    is_positive = (extremes > 0).mean() > 0.9
+    if detector.quantity is Quantity.YIELD or not is_positive:
         return values, []
-
-    # Where the beam's own structure hides the edge, the ratio still shows it. Noise does not
-    # show an edge in two sets of pixels.
-    trials = [
-        bright,
-        optical_density(bright),
-        *optical_density(dark),
-        *optical_density(dark / bright),
-    ]
-    heights = copper_height(energy, np.array(trials), options)
-    (upright, in_beam), alone, over_beam = heights[:2], heights[2:4], heights[4:]
-    if upright or not (alone.all() or over_beam.all()):
+    evidence = _weighed(energy, dark, bright, options)
+    if not evidence.is_transmitted:
         return values, []
-    tolerated = 0 if detector.i0 else CLEAR_BEAM * over_beam.mean()
-    has_open_beam = may_use_open_beam and over_beam.all() and in_beam <= tolerated
-    if detector.i0 and detector.i0.values.ndim == 1 and alone.all():
-        has_open_beam = False
-    beam = bright if has_open_beam else np.array([1.0 if detector.i0 else np.fmax.reduce(bright)])
-    note = NOTES[optical_density]
-    if has_open_beam:
-        note += ", with the brightest pixels as I0"
+    has_stored_beam = bool(detector.i0 and detector.i0.values.ndim == 1 and evidence.shows_alone)
+    beam, note = np.array([1.0 if detector.i0 else np.fmax.reduce(bright)]), NOTES[optical_density]
+    if may_use_open_beam and evidence.has_open_beam and not has_stored_beam:
+        beam, note = bright, f"{note}, with the brightest pixels as I0"
     elif may_use_open_beam and not detector.i0:
         note += ", with no I0, as no pixel is free of Cu"
     return _applied(lambda part, i0: optical_density(part / i0), values, beam), [note]
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    is_transmitted: bool
+    shows_alone: bool  # the dark pixels show the edge without being divided by the bright ones
+    has_open_beam: bool
+
+
+def _weighed(
+    energy: np.ndarray, dark: np.ndarray, bright: np.ndarray, options: Options
+) -> _Evidence:
+    """Noise does not show an edge in both halves of the dark pixels, so both must."""
+    trials = np.vstack([bright, optical_density(np.vstack([bright, dark, dark / bright]))])
+    heights = copper_height(energy, trials, options)
+    (upright, in_beam), alone, in_ratio = heights[:2], heights[2:4], heights[4:]
+    # Where the beam's own structure hides the edge, the ratio still shows it.
+    by_ratio = in_ratio.all() and _could_be_beam(energy + options.shift, bright, dark[0])
+    return _Evidence(
+        is_transmitted=bool(not upright and (alone.all() or by_ratio)),
+        shows_alone=bool(alone.all()),
+        has_open_beam=bool(in_ratio.all() and in_beam <= CLEAR_BEAM * in_ratio.mean()),
+    )
 
 
 def _extremes(rows: np.ndarray, energy: np.ndarray) -> np.ndarray | None:
@@ -151,12 +163,11 @@ def _extremes(rows: np.ndarray, energy: np.ndarray) -> np.ndarray | None:
     return np.array([np.median(rows[pixels], axis=0) for pixels in (*halves, brightest)], float)
 
 
-def _dark_holds_structure(energy: np.ndarray, dark: np.ndarray, bright: np.ndarray) -> bool:
-    """False where what tells the two apart lies in the bright pixels, as in EELS or a yield."""
-    if (dark > 0).mean() < 0.9 or (bright > 0).mean() < 0.9:
-        return False
-    in_dark, in_bright = np.square(np.diff(binned(energy, np.log([dark, bright]), COMPARED)))
-    return bool(in_dark.size and np.sum(in_dark) > 0.5 * np.sum(in_bright))
+def _could_be_beam(energy: np.ndarray, bright: np.ndarray, dark: np.ndarray) -> bool:
+    """Not if it has a sharp line, or holds the edge that the ratio shows, as in EELS or a yield."""
+    in_bright, in_ratio = np.diff(binned(energy, np.log([bright, bright / dark]), COMPARED))
+    is_smooth = np.abs(in_bright).max(initial=0) < STEEPEST_BEAM
+    return bool(is_smooth and in_bright @ in_ratio < 0.5 * in_ratio @ in_ratio)
 
 
 def _applied(function: Callable[[Any, Any], np.ndarray], values: Any, other: Any) -> Any:

@@ -60,14 +60,14 @@ def is_negative(rows: np.ndarray) -> np.ndarray:
 
 
 def binned(energy: np.ndarray, rows: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """Averages between those of the `edges` that lie within the energies that every row has."""
+    """Averages between the `edges`, of the points that every row has. Empty bins are left out."""
     measured = np.isfinite(rows).all(axis=0) & np.isfinite(energy)
     distinct, first = np.unique(energy[measured], return_index=True)
     near = slice(*np.searchsorted(distinct, edges[[0, -1]]))
     if len(distinct[near]) < 2:
         return np.empty((len(rows), 0))
-    distinct, rows = distinct[near], rows[:, measured][:, first[near]]
-    return rows @ bin_weights(distinct, edges)
+    weights = bin_weights(distinct[near], edges)
+    return (rows[:, measured][:, first[near]] @ weights)[:, weights.any(axis=0)]
 
 
 def _heights(energy: np.ndarray, rows: np.ndarray, options: Options) -> np.ndarray:
