@@ -6,13 +6,13 @@ from simulated import save_csv
 
 from cuvalence import InputError
 from cuvalence.lab.calibration.fitting import calibrate
-from cuvalence.lab.calibration.parameters import uncalibrated
+from cuvalence.lab.calibration.parameters import ERRORS, uncalibrated
 from cuvalence.lab.calibration.sheet import read_samples
 from cuvalence.lab.evaluation.left_out import measured_scores
 from cuvalence.lab.training import theory
 from cuvalence.models import shipped_model
 from cuvalence.physics import instrument
-from cuvalence.physics.line_shapes import KNOTS, PARAMETERS
+from cuvalence.physics.line_shapes import PARAMETERS
 
 SHEET = Path(__file__).parents[2] / "config/calibration_samples.tsv"
 HEADER = "file\tcompound\tsource\ttechnique\tlowest\thighest\telements\n"
@@ -22,7 +22,7 @@ ENERGY = np.arange(915, 970, 0.2)
 def test_known_corrections_and_instruments_are_recovered(phases, assumptions, tmp_path):
     """Two laboratories see a Cu2O whose exciton is a deviation stronger than the recipe expects."""
     prior, rows = uncalibrated(assumptions.recipe.theory), [HEADER]
-    errors = np.zeros(len(PARAMETERS) + len(KNOTS))
+    errors = np.zeros(ERRORS)
     errors[PARAMETERS.index("line_area")] = 1
     for source, offset in (("low", -1.2), ("high", 0.5)):
         for name, state in (("Cu2O", 1), ("CuO", 2)):

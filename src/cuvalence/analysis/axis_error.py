@@ -11,13 +11,15 @@ from cuvalence.core.status import Status
 from cuvalence.core.threads import chunks
 from cuvalence.models.protocol import Model, Request
 from cuvalence.prepare.axis import UnusableAxis
+from cuvalence.prepare.edge import without_line
+from cuvalence.prepare.repair import SPIN_ORBIT_SPLIT
 from cuvalence.prepare.source import Source, make_source
 
 TRIAL_ERRORS = np.arange(-27.0, 28.0, 3.0)  # eV; a model finds the offset within each step
 TRIAL_RANGE = (923.0, 941.0)  # eV; L3 alone, so that short scans can be tried too
 SMALLEST_ERROR = 3.0  # eV; less would not have been refused
 GOOD_MISFIT = 0.15  # a shift is suggested only for a fit this good
-CANDIDATES = 2  # L2 can pass for a weak L3
+CANDIDATES = 2
 
 
 def axis_in_doubt(codes: np.ndarray) -> bool:
@@ -44,14 +46,24 @@ def _candidates(model: Model, single: Spectrum) -> list[float]:
     if len(energy) < 2:
         return []
     trial_axis = np.arange(*TRIAL_RANGE, np.clip(np.median(np.diff(energy)).round(2), 0.05, 1.5))
-    rows = np.interp(trial_axis + TRIAL_ERRORS[:, None], energy, values[known][first])
-    found = _estimate(model, Spectrum(trial_axis, rows), 0.0)
+
+    def stretch(errors: np.ndarray) -> np.ndarray:
+        return np.interp(trial_axis + errors[..., None], energy, values[known][first])
+
+    def structure(error: float) -> float:
+        return float(without_line(trial_axis, stretch(np.array([error])))[0].std())
+
+    found = _estimate(model, Spectrum(trial_axis, stretch(TRIAL_ERRORS)), 0.0)
     if found is None:
         return []
     errors: list[float] = []
     for row in np.argsort(-found.signal):
         error = float(TRIAL_ERRORS[row] + found.offset[row])
-        if found.code[row] == Status.OK and all(abs(error - e) > SMALLEST_ERROR for e in errors):
+        is_new = found.code[row] == Status.OK and all(
+            abs(error - e) > SMALLEST_ERROR for e in errors
+        )
+        # L2 can pass for L3, but then a stronger edge lies below it.
+        if is_new and structure(error) > structure(error - SPIN_ORBIT_SPLIT):
             errors.append(error)
     return errors[:CANDIDATES]
 

@@ -12,7 +12,12 @@ import numpy as np
 
 from cuvalence.core.states import STANDARDS
 from cuvalence.lab.calibration.curves import CONDITIONS, Curve, make_curve
-from cuvalence.lab.calibration.parameters import Calibration, KindParameters, uncalibrated
+from cuvalence.lab.calibration.parameters import (
+    MOST_DIFFERENCES,
+    Calibration,
+    KindParameters,
+    uncalibrated,
+)
 from cuvalence.lab.calibration.sheet import Sample
 from cuvalence.lab.training.phases import CUPRATE_KINDS, Phases
 from cuvalence.lab.training.recipe import Theory
@@ -22,7 +27,7 @@ SOURCE_OFFSET = 1.5  # eV; the deviation of a source's axis, if standards reveal
 SCAN_OFFSET = 0.05  # eV; of one scan from its source
 # The curves' weight rises in stages, so that broad features settle before sharp ones.
 STAGES, STEPS_PER_STAGE = (0.03, 0.1, 0.3, 1.0, 1.0), 6
-FAINTEST_ODDS = -2.0  # log odds; a site with less says nothing of its own shape
+FAINTEST_ODDS = -1.5  # log odds; a site with less says nothing of its own shape
 PRIOR_SPECTRA = 1.0  # the recipe's deviation counts as this many spectra
 ONSET = PARAMETERS.index("onset")
 
@@ -195,6 +200,13 @@ def _summary(
     shared, own = _deviations(kind, prior, theory)
     trust = shared**2 / (shared**2 + own**2 / count)
     mean = start + trust * (sites.mean(axis=0) - start)
+    if kind in STANDARDS:
+        freedom = count - 1 + PRIOR_SPECTRA
+        _, sizes, directions = np.linalg.svd(sites - sites.mean(axis=0), full_matrices=False)
+        directions *= np.sign(directions[:, [ONSET]] + 1e-12)  # the sign is arbitrary
+        differences = (sizes[:, None] * directions)[: min(count - 1, MOST_DIFFERENCES)]
+        unseen = own * (PRIOR_SPECTRA / freedom) ** 0.5
+        return KindParameters.from_arrays(count, mean, unseen, differences / freedom**0.5)
     # Where the curves say nothing, the variances hand the recipe's deviation back.
     scatter = (np.square(sites - mean) + variances).sum(axis=0)
     deviation = np.sqrt((scatter + PRIOR_SPECTRA * own**2) / (count + PRIOR_SPECTRA))

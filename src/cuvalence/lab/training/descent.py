@@ -13,7 +13,7 @@ from cuvalence.lab.training.draws import Random
 from cuvalence.models.network import Network
 
 BATCH = 1024
-PEAK_RATE, WARM_UP, DECAY = 4e-3, 0.02, 0.03
+PEAK_RATE, WARM_UP, DECAY = 6e-3, 0.02, 0.03
 MOMENTUM, SMOOTHING = 0.95, 0.99
 STEPS_BETWEEN_AXES = 40
 

@@ -1,11 +1,12 @@
 """Training examples: simulated raw spectra, put through the same preparation as a user's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cuvalence.core.records import assign, transformed
 from cuvalence.core.spectrum import Spectrum
+from cuvalence.core.status import Cause
 from cuvalence.core.threads import map_in_threads
 from cuvalence.lab.training import measurement, overlaps
 from cuvalence.lab.training.draws import Random, chance, log_uniform
@@ -13,11 +14,12 @@ from cuvalence.lab.training.impostors import draw_impostors
 from cuvalence.lab.training.recipe import Recipe
 from cuvalence.lab.training.specimens import Pool, draw_specimens
 from cuvalence.models.features import GRID, spectrum_features
-from cuvalence.models.verdict import COPPER
+from cuvalence.models.verdict import COPPER, FIRST_CAUSE
 from cuvalence.physics.overlaps import OVERLAPS
 from cuvalence.prepare.source import make_source
 
 ON_ONE_AXIS = 600  # spectra
+MISPLACED_SHARE, MISPLACED = 0.18, (6.0, 26.0)  # of the impostors; and eV, beyond doubt too far
 L2_REACH = 958.0  # eV; a shorter scan cannot show that the dispersion is wrong
 
 
@@ -51,8 +53,15 @@ def simulate(
     mu, label = drawn.spectra, np.full(count, COPPER, np.int8)
     if impostors:
         mu, label = draw_impostors(mu, recipe.overlaps, rng, setup.energy[-1] > L2_REACH)
-        conditions[:, 0], heights = conditions[:, 0].clip(-1.5, 1.5), 0 * heights
+        conditions[:, 0], heights = conditions[:, 0].clip(-1, 1), 0 * heights
     signal = measurement.edges(mu, conditions, setup, settings, rng)
+    if impostors:
+        rows = np.flatnonzero(chance(rng, MISPLACED_SHARE, count))
+        moved = replace(setup, energy=setup.energy + rng.choice([-1, 1]) * rng.uniform(*MISPLACED))
+        signal[rows] = measurement.edges(
+            drawn.spectra[rows], conditions[rows], moved, settings, rng
+        )
+        label[rows] = FIRST_CAUSE + Cause.UNKNOWN
     energy = setup.energy.astype(np.float32)
     signal += overlaps.other_edges(energy, conditions[:, :1], heights, recipe.overlaps, rng)
     noise = log_uniform(rng, settings.noise, count)

@@ -1,4 +1,4 @@
-"""Curves that are not a Cu edge where it belongs, for teaching the screening network."""
+"""Curves that are not a Cu edge, for teaching the screening network."""
 
 from collections.abc import Callable
 
@@ -12,8 +12,6 @@ from cuvalence.models.verdict import FIRST_CAUSE, NOTHING
 from cuvalence.physics.curves import gaussian, pseudo_voigt, ramp, sample_rows, soft_step
 from cuvalence.physics.instrument import ENERGY, STEP
 
-LOW_AXIS, HIGH_AXIS = (-24.0, -5.5), (5.5, 24.0)  # eV; offsets that are beyond doubt too large
-
 
 def draw_impostors(
     copper: np.ndarray, overlaps: Overlaps, rng: Random, shows_l2: bool = True
@@ -23,7 +21,6 @@ def draw_impostors(
         (4.0, NOTHING, _featureless),
         (1.5, FIRST_CAUSE + Cause.UNKNOWN, _random_features),
         (1.0 * shows_l2, FIRST_CAUSE + Cause.UNKNOWN, _lone_edge),
-        (2.0, FIRST_CAUSE + Cause.UNKNOWN, _misplaced),
         (1.0, FIRST_CAUSE + Cause.OTHER_EDGE, lambda rows, rng: _other_edge(rows, overlaps, rng)),
         (1.0, FIRST_CAUSE + Cause.DERIVATIVE, _derivative),
         (0.7, FIRST_CAUSE + Cause.PHOTOEMISSION, _photoemission),
@@ -66,14 +63,6 @@ def _lone_edge(copper: np.ndarray, rng: Random) -> np.ndarray:
     return peak + np.where(
         chance(rng, 0.5, count), ramp(above + width, 2 * width), soft_step(above, width)
     )
-
-
-def _misplaced(copper: np.ndarray, rng: Random) -> np.ndarray:
-    count = len(copper)
-    error = np.where(
-        chance(rng, 0.5, count), uniform(rng, LOW_AXIS, count), uniform(rng, HIGH_AXIS, count)
-    )
-    return sample_rows(ENERGY, copper, ENERGY - error)
 
 
 def _other_edge(copper: np.ndarray, settings: Overlaps, rng: Random) -> np.ndarray:

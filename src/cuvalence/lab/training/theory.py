@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cuvalence.lab.calibration.parameters import Calibration, read_calibration
+from cuvalence.lab.calibration.parameters import ERRORS, Calibration, read_calibration
 from cuvalence.lab.training.draws import Random, normal
 from cuvalence.lab.training.phases import Phases
 from cuvalence.lab.training.recipe import Recipe, read_recipe
@@ -31,9 +31,9 @@ class Assumptions:
 
 
 def draw_errors(count: int, assumptions: Assumptions, rng: Random) -> np.ndarray:
-    """Departures from the mean corrections, in deviations: the parameters, then the knots."""
-    errors = rng.standard_normal((count, len(PARAMETERS) + len(KNOTS)), np.float32)
-    for knot in range(len(PARAMETERS) + 1, errors.shape[1]):
+    """Departures from the mean corrections, in deviations."""
+    errors = rng.standard_normal((count, ERRORS), np.float32)
+    for knot in range(len(PARAMETERS) + 1, len(PARAMETERS) + len(KNOTS)):
         errors[:, knot] *= (1 - RIPPLE_CORRELATION**2) ** 0.5
         errors[:, knot] += RIPPLE_CORRELATION * errors[:, knot - 1]
     return errors * np.exp(normal(rng, assumptions.recipe.theory.tail_weight, count))
@@ -46,9 +46,10 @@ def corrected(
     polarisation: np.ndarray | float = 1.0,
 ) -> np.ndarray:
     """Each site's absorption on instrument.ENERGY, per atom. With no `errors`, its typical one."""
-    kinds, rows = np.unique(phases.kind, return_inverse=True)
-    by_kind = np.array([calibration.kinds[kind].to_arrays() for kind in kinds], np.float32)
-    parameters = by_kind[rows, 0] + by_kind[rows, 1] * np.float32(errors)
+    errors = np.broadcast_to(errors, (len(phases), ERRORS))
+    parameters = np.empty((len(phases), len(PARAMETERS) + len(KNOTS)), np.float32)
+    for kind in np.unique(phases.kind):
+        parameters[phases.kind == kind] = calibration.kinds[kind].moved(errors[phases.kind == kind])
     factors = np.broadcast_to(np.float32(polarisation), (len(phases), 1))
     parts = (slice(start, start + ROWS_AT_ONCE) for start in range(0, len(phases), ROWS_AT_ONCE))
     return np.concatenate(
