@@ -22,5 +22,6 @@ with chromium() as browser, running() as (_, address):
     tab.shows("verdict", "Line 1")
     tab.click("profile-fractions", 14, 0.5)
     tab.shows("verdict", "Line 1 at 14")
+    tab.page.get_by_role("heading", name="cuvalence").click()  # takes the focus off the plot
     tab.page.wait_for_timeout(1000)
     tab.page.screenshot(path=DOCS / "viewer.png")

@@ -84,7 +84,8 @@ class Tab:
         script = f"""([name, x, y, seen]) => {{
             const view = Bokeh.index.find_one(({MODEL})(name))
             const {{left, top, width}} = view.canvas_view.el.getBoundingClientRect()
-            const place = [left + view.frame.x_scale.compute(x), top + view.frame.y_scale.compute(y)]
+            const {{x_scale, y_scale}} = view.frame
+            const place = [left + x_scale.compute(x), top + y_scale.compute(y)]
             seen.push(String(place))
             return width && place.every(isFinite) && seen.at(-4) == seen.at(-1) && place
         }}"""
@@ -108,7 +109,6 @@ class Tab:
 
     def export(self, label):
         """The file's content."""
-        self.press("Export")
         with self.page.expect_download() as download:
-            self.page.get_by_text(label, exact=True).click()
+            self.select("export", label)
         return download.value.path().read_bytes()

@@ -2,22 +2,22 @@
 
 from functools import partial
 
-from bokeh.events import MenuItemClick
 from bokeh.layouts import row
-from bokeh.models import Button, CustomJS, Dropdown
+from bokeh.models import Button, CustomJS, Select
 
 from cuvalence.viewer import parts
 from cuvalence.viewer.exporting import Export
 from cuvalence.viewer.workspace import Workspace
+
+PROMPT = "Export…"
 
 
 class ExportBar:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._exports: dict[str, Export] = {}
-        self.menu = Dropdown(label="Export", name="export", button_type="primary", margin=0)
-        self.menu.stylesheets = [parts.asset("parts.css")]
-        self.menu.on_click(self._start)
+        self.menu = Select(value=PROMPT, name="export", css_classes=["export"], width=110, margin=0)
+        parts.on_input(self.menu, "value", self._start)
         self.menu.js_on_change("tags", CustomJS(code="download(cb_obj.tags[0])"))
         self._command = parts.html(css_classes=["command-line"], align="center")
         self._command.styles = {"min-width": "0"}
@@ -33,7 +33,7 @@ class ExportBar:
 
         exports = [*exports, Export("Command line", "command.txt", command)]
         self._exports = {export.label: export for export in exports}
-        self.menu.menu = list(self._exports)
+        self.menu.options = [PROMPT, *self._exports]
 
     def show_command(self, command: str) -> None:
         """A long list of files is cut short on the page, so that the options stay in sight."""
@@ -42,11 +42,12 @@ class ExportBar:
         markup = f'<div class="command-parts">{"".join(halves)}</div>'
         self._command.update(text=markup, tags=[command])
 
-    def _start(self, event: MenuItemClick) -> None:
+    def _start(self, label: str) -> None:
         document = self.menu.document
 
         def fetch(address: str) -> None:
             document.add_next_tick_callback(partial(self.menu.update, tags=[address]))
 
-        if export := self._exports.get(event.item):
+        parts.show(self.menu, value=PROMPT)
+        if export := self._exports.get(label):
             self._workspace.export(export.file_name, export.make, fetch)

@@ -67,7 +67,6 @@ def plot(**properties: Any) -> figure:
     """A double click undoes any zoom."""
     defaults = {"sizing_mode": "stretch_both", "toolbar_location": None, "min_border": 4}
     made = figure(tools=[ResetTool()], outline_line_color=None, **defaults | properties)
-    made.styles = {"outline": "none"}
     made.grid.visible = False
     for axis in made.axis:
         axis.update(

@@ -41,7 +41,7 @@ class SeriesPanel:
         for button, step in zip(buttons, (-1, 1), strict=True):
             button.on_click(lambda _, step=step: self._step(step))
         for plot, share in ((self._tracks.fractions, 5), (self._tracks.state, 4), (heat, 6)):
-            plot.styles["flex"] = f"{share} 1 0"
+            plot.styles = {"flex": f"{share} 1 0"}
         self.layout = parts.card(
             "series",
             "overview",
