@@ -52,7 +52,8 @@ def write_map(path, particle, tiles=1):
     with h5py.File(path, "r+") as file:
         (signal,) = file["Experiments"].values()
         del signal["data"]
-        data = signal.create_dataset("data", (tiles * rows, tiles * columns, CHANNELS), "f4")
+        shape = tiles * rows, tiles * columns, CHANNELS
+        data = signal.create_dataset("data", shape, "f4", chunks=(1, columns, CHANNELS))
         for axis, size in enumerate(data.shape):
             signal[f"axis-{axis}"].attrs["size"] = size
         for row in range(len(data)):

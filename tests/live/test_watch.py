@@ -99,6 +99,16 @@ def test_short_scans_are_believed_in_the_end_and_then_expected(tmp_path):
     assert run.wait(0.2) == ["a.csv", "b.csv"]
 
 
+def test_an_aborted_scan_does_not_lower_the_bar(tmp_path):
+    run, text = Experiment(tmp_path), text_of(0.5)
+    run.append("a.csv", text)
+    run.wait(1)
+    run.append("b.csv", text[: text.index("942.00")])
+    assert run.wait(completeness.SHORT + 1) == ["a.csv", "b.csv"]
+    run.append("c.csv", text[: text.index("945.00")])
+    assert run.wait(8) == ["a.csv", "b.csv"]
+
+
 def test_reserved_space_is_not_data(tmp_path):
     run = Experiment(tmp_path)
     save_csv(tmp_path / "a.csv", ENERGY, np.where(ENERGY < 958, scan(1), 0))

@@ -1,7 +1,7 @@
 """Signs that a file's writer has not finished.
 
 A scan that is cut off at the end of a line reads without an error, and no operating system says
-whether more will come. So a file is compared with the one before it, and the more it falls short,
+whether more will come. So a file is compared with those before it, and the more it falls short,
 the longer it must stay unchanged before it is believed.
 """
 
@@ -26,7 +26,7 @@ SHORT = 10.0  # lacks part of the edge, or cannot be read
 CUT_OFF = 60.0  # lacks part of the edge and stops in the middle of a line
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Extent:
     """How much of a spectrum has been recorded. The defaults are expected of a first file."""
 

@@ -54,7 +54,7 @@ class Follower:
         self._latest: deque[str] = deque(maxlen=LATEST_CHECKED)
         self._in_turn: deque[str] = deque()
         self._spectra_given: dict[str, int] = {}
-        self._expected = Extent()
+        self._precedents: dict[str, Extent] = {}  # of the last files that were given out
         self._has_polled = False
 
     @property
@@ -108,16 +108,23 @@ class Follower:
                 return ()
             file.contents, file.read_at = self._read(path), now
             file.extent = extent_of_last(path, file.contents)
-        wait = file.extent.wait(self._expected) if file.extent else SHORT
+        wait = file.extent.wait(self._expected_of(name)) if file.extent else SHORT
         if quiet_for >= wait and _stamp(name) == self._stamps[name]:
             del self._unfinished[name]
             if file.extent and file.extent.edge_width:
-                self._expected = file.extent
+                self._precedents = dict([*self._others(name), (name, file.extent)])
             return file.contents
         if file.read_at != now:
             return ()
         left_behind = before_last(file.contents)
         return left_behind if _count(left_behind) > self._spectra_given.get(name, 0) else ()
+
+    def _expected_of(self, name: str) -> Extent:
+        """The longer of two, so that one aborted scan does not make the next look finished."""
+        return max((extent for _, extent in self._others(name)), default=Extent())
+
+    def _others(self, name: str) -> list[tuple[str, Extent]]:
+        return [item for item in self._precedents.items() if item[0] != name][-2:]
 
 
 def _count(contents: Contents) -> int:

@@ -19,8 +19,9 @@ from cuvalence.core.spectrum import Image
 from cuvalence.live.watch import POLL_SECONDS, Watch
 from cuvalence.maps.from_file import map_with, read_map
 from cuvalence.maps.mapping import Maps
-from cuvalence.maps.regions import Line, Region
+from cuvalence.maps.regions import Line, Region, Size
 
+Grid = tuple[Path, Size]
 LARGEST_PICTURE = 1024  # pixels along a side; of more, every n-th is drawn
 
 
@@ -72,6 +73,11 @@ class Map:
     @property
     def file(self) -> Path:
         return self.request.paths[0]
+
+    @property
+    def grid(self) -> Grid:
+        """What shapes are drawn on: it stays the same when the map is refitted."""
+        return self.file, self.maps.prediction.code.shape
 
 
 @dataclass(frozen=True, eq=False)

@@ -88,10 +88,7 @@ class MapPanel:
         if shown is not self._map:
             before, self._map = self._map, shown
             shape = shown.maps.prediction.code.shape
-            if not before or (before.file, before.maps.prediction.code.shape) != (
-                shown.file,
-                shape,
-            ):
+            if not before or before.grid != shown.grid:
                 self._pixel, self.shape = (shape[1] // 2, shape[0] // 2), None
                 self._picture.unzoom()
                 self._survey.unzoom()
@@ -104,7 +101,7 @@ class MapPanel:
     @property
     def _shapes(self) -> Shapes:
         assert self._map is not None
-        return self._workspace.shapes[self._map.file]
+        return self._workspace.shapes[self._map.grid]
 
     @property
     def _pictures(self) -> list[Picture]:
@@ -167,6 +164,8 @@ class MapPanel:
         has_changed = shape != self.shape
         self._select(shape)
         self._on_choice()
+        if shape and self._map and shape not in self._map.fits:  # its sum was cancelled
+            self._workspace.draw(self._shapes)
         if has_changed:
             self._show_shapes()
         else:
@@ -195,8 +194,8 @@ class MapPanel:
         if isinstance(self.shape, Line) and width:
             self._edit(self.shape, width=int(width))
 
-    def _edit(self, old: Region | Line, **changes: object) -> None:
-        self.shape = new = replace(old, **changes)  # type: ignore[arg-type]
+    def _edit(self, old: Region | Line, **changes: Any) -> None:
+        self._select(new := replace(old, **changes))
         edited = (new if shape == old else shape for shape in self._shapes.all)
         self._workspace.draw(self._shapes.holding(edited))
 

@@ -1,7 +1,7 @@
 """One browser tab: the panels, and which of them the workspace's contents call for."""
 
 from bokeh.document import Document
-from bokeh.events import ConnectionLost
+from bokeh.events import ClientReconnected, ConnectionLost
 from bokeh.layouts import row
 from bokeh.models import Button, CustomJS, Select
 
@@ -100,7 +100,7 @@ class Page:
         self._map.profile.visible &= isinstance(contents, Map)
         if isinstance(contents, Map):
             self._map.show(contents)
-            shapes = workspace.shapes[contents.file]
+            shapes = workspace.shapes[contents.grid]
         elif isinstance(contents, Spectra) and contents.has_fit:
             self._series.show(contents.batch, contents.request.watch)
         else:
@@ -114,7 +114,7 @@ class Page:
         chosen: tuple[str, Prediction] | None
         if isinstance(contents, Map):
             chosen = self._map.chosen()
-            view = workspace.shapes[contents.file], self._map.quantity, self._map.shape
+            view = workspace.shapes[contents.grid], self._map.quantity, self._map.shape
             exports = exporting.of_map(contents, *view, workspace.as_typed)
         else:
             assert isinstance(contents, Spectra)
@@ -146,5 +146,6 @@ def _frame(document: Document) -> None:
         max_files=transfers.MAX_UPLOAD_FILES,
         upload_limit=transfers.UPLOAD_LIMIT,
     )
-    ended = CustomJS(code='document.getElementById("ended").hidden = false')
-    document.js_on_event(ConnectionLost, ended)
+    for event, is_hidden in ((ConnectionLost, "false"), (ClientReconnected, "true")):
+        code = f'document.getElementById("ended").hidden = {is_hidden}'
+        document.js_on_event(event, CustomJS(code=code))

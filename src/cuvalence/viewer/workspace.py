@@ -11,7 +11,7 @@ from cuvalence.core.errors import InputError, printable
 from cuvalence.core.progress import with_progress
 from cuvalence.core.result import Fit
 from cuvalence.maps.regions import Line, Region, Shapes, read_shapes
-from cuvalence.viewer.contents import Contents, Map, Problem, Request, Spectra, load
+from cuvalence.viewer.contents import Contents, Grid, Map, Problem, Request, Spectra, load
 from cuvalence.viewer.transfers import Downloads, Uploads
 from cuvalence.viewer.work import Job, Lane
 
@@ -33,7 +33,7 @@ class Workspace:
         self.uploads, self.downloads = Uploads(scratch), Downloads()
         self._watched = request.paths if request.watch else None
         self._given_shapes = shapes
-        self.shapes: dict[Path, Shapes] = {}
+        self.shapes: dict[Grid, Shapes] = {}
         self._lanes = Lane(), Lane(), Lane(), Lane()
         self._analysis, self._sums, self._exports, self._listing = self._lanes
         if request.paths:
@@ -109,15 +109,11 @@ class Workspace:
         self._changed()
 
     def cancel(self) -> None:
-        """Go back to what is shown."""
+        """Go back to what is shown. Shapes that were not summed stay, and are once chosen."""
         for lane in self._lanes:
             if lane.job and lane.job.busy_since:
                 lane.cancel()
         self.request = self.contents.request if self.contents else replace(self.request, paths=())
-        if isinstance(self.contents, Map):
-            file, fits = self.contents.file, self.contents.fits
-            fitted = (shape for shape in self.shapes[file].all if shape in fits)
-            self.shapes[file] = self.shapes[file].holding(fitted)
         self.notice = "Cancelled."
         self._changed()
 
@@ -125,7 +121,7 @@ class Workspace:
         """Keep these shapes on the map that is shown, and fit any that are new."""
         shown = self.contents
         assert isinstance(shown, Map)
-        self.shapes[shown.file] = shapes
+        self.shapes[shown.grid] = shapes
         new = [shape for shape in shapes.all if shape not in shown.fits]
 
         def fitted() -> Iterator[dict[Region | Line, Fit]]:
@@ -146,6 +142,10 @@ class Workspace:
             fetch(self.downloads.offer(name, content))
 
         self._exports.start("exporting", lambda: [make()], offer, self.tell)
+
+    def tell(self, notice: object) -> None:
+        self.notice = str(notice)
+        self._changed()
 
     def close(self) -> None:
         for lane in self._lanes:
@@ -180,7 +180,7 @@ class Workspace:
 
     def _open_shapes(self, path: Path, shown: Map) -> None:
         """They join any that are there."""
-        present = self.shapes[shown.file]
+        present = self.shapes[shown.grid]
         try:
             saved = read_shapes(path)
             saved.check_fits(present.map_shape)
@@ -190,21 +190,17 @@ class Workspace:
             self.draw(present.holding(dict.fromkeys([*present.all, *saved.all])))
 
     def _redraw(self, shown: Map) -> None:
-        rows, columns = shown.maps.prediction.code.shape
-        shapes = self.shapes.get(shown.file, self._given_shapes or Shapes((rows, columns)))
+        size = shown.maps.prediction.code.shape
+        shapes = self.shapes.get(shown.grid, self._given_shapes or Shapes(size))
         try:
-            shapes.check_fits((rows, columns))
+            shapes.check_fits(size)
         except InputError as error:
-            self.notice, shapes = str(error), Shapes((rows, columns))
+            self.notice, shapes = str(error), Shapes(size)
         self.draw(shapes)
 
     def _list(self, files: Sequence[Path], selection: Selection) -> None:
         for file in files:
             self.sources.setdefault((file,), selection)
-
-    def tell(self, notice: object) -> None:
-        self.notice = str(notice)
-        self._changed()
 
     def _changed(self) -> None:
         for listener in self.listeners:
