@@ -130,6 +130,11 @@ def test_column_options_choose_arrays(tmp_path):
     assert np.array(list(spectrum)) == pytest.approx(np.array([ENERGY, MU]))
 
 
+def test_the_chosen_i0_may_lie_in_another_tree(tmp_path):
+    path = save(tmp_path / "a.h5", plotted("a", "y", RAW) | plotted("b", "ch3", BEAM))
+    assert read(path, i0_column="ch3").intensity == pytest.approx(MU)
+
+
 def test_detector_in_a_linked_file(tmp_path):
     path = save(tmp_path / "a.nxs", plotted("d", "data", h5py.ExternalLink("raw.bin", "/counts")))
     with pytest.raises(InputError, match=r"the linked file 'raw\.bin' cannot be found"):

@@ -122,6 +122,8 @@ FORMS = {
     "a goal": "Mono Energy Goal,Mono Energy,Io,TEY\n" + lines("{s},{e},{i0},{raw}", s=ENERGY + 1),
     "corrected for I0": "Energy,I0,TEY (I0 corrected)\n" + lines("{e},{i0},{y}"),
     "a foil behind": "energy,I0,TEY,Iref\n" + lines("{e},{i0},{raw},{t}", t=I0 / COUNTS),
+    "a slow wave in the ring": "Energy,Counts,Ring (mA)\n"
+    + lines("{e},{y},{r}", r=400 - 0.4 * ENERGY + 370 + 8 * np.sin((ENERGY - 915) / 4)),
     "Markdown": "| energy | i0 | tey |\n|---|---|---|\n" + lines("| {e} | {i0} | {raw} |"),
     "in rows, with I0": "".join(
         f"{name};" + ";".join(map(str, row)) + "\n"
@@ -194,6 +196,7 @@ def test_ambiguous_columns_are_listed_and_options_settle_them(tmp_path):
         "Sample,Reference TEY",
         "Cu2O,CuO_norm",
         "sigma+,sigma-",
+        "film_bkg_sub,CuO_diff_cell",
         "diffusion couple,CuO",
     ],
 )
@@ -233,6 +236,8 @@ def test_workbook_with_a_notes_sheet(tmp_path):
         ("a.csv", lines("{n},{y}").encode(), "no column of energies"),
         ("a.csv", bytes(range(256)) * 3, "neither text nor a known format"),
         ("a.csv", ("BE (eV),cps\n" + lines("{e},{y}")).encode(), "photoemission"),
+        ("a.csv", ("# x is binding energy\n" + lines("{e},{y}")).encode(), "photoemission"),
+        ("a.csv", ("# x: Binding Energy\n" + lines("{e},{y}")).encode(), "photoemission"),
         ("a.csv", ("Energy,dμ/dE\n" + lines("{e},{y}")).encode(), "derivative"),
         ("a.csv", ("Energy,I0\n" + lines("{e},{i0}")).encode(), "no column of intensities"),
         ("a.csv", b'"' + b"x" * 200_000 + b'",1\n2\n', "only one column"),
@@ -306,6 +311,14 @@ def test_numbered_amplifiers_are_not_taken_for_a_series(tmp_path, names):
     with pytest.raises(InputError, match="cannot tell signal from I0"):
         read(path)
     assert read(path, i0_column="none").count == 5
+
+
+def test_a_difference_named_for_its_terms_is_left_out(tmp_path):
+    first, second = mixture(np.eye(3)[1:], ENERGY)
+    path = save_csv(
+        tmp_path / "a.csv", ENERGY, first, second, second - first / 4, header="E,old,new,new - old"
+    )
+    assert read(path).labels == ("old", "new")
 
 
 def test_two_monitors_for_one_signal_are_ambiguous(tmp_path):

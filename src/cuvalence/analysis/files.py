@@ -13,14 +13,14 @@ import numpy as np
 from cuvalence.analysis import data_sets
 from cuvalence.analysis.channels import spectra_of
 from cuvalence.analysis.channels.energy import groups_of
-from cuvalence.analysis.channels.selection import Selection, column_names, is_called
+from cuvalence.analysis.channels.selection import Selection, column_names, is_called, with_chosen_i0
 from cuvalence.analysis.options import Options
 from cuvalence.core.errors import AmbiguousInput, InputError, naming
 from cuvalence.core.spectrum import Spectrum
 from cuvalence.models.protocol import Model
 from cuvalence.prepare.axis import covers_edge
 from cuvalence.readers import FOLDER_SUFFIXES, SUFFIXES, limits, read_cells, read_contents
-from cuvalence.readers.scans import Contents, Scan
+from cuvalence.readers.scans import MOST_LENDERS, Contents, Scan
 from cuvalence.storage import PathLike
 
 __all__ = [
@@ -148,7 +148,8 @@ def _spectra(path: Path, selection: Selection, options: Options) -> _Found:
     found = _Found(read_contents(path))
     for scan in found.contents.scans:
         try:
-            spectra = spectra_of(scan, selection, options)
+            whole = with_chosen_i0(scan, found.contents.scans[:MOST_LENDERS], selection)
+            spectra = spectra_of(whole, selection, options)
         except InputError as error:
             found.problems.append((scan, error))
         else:

@@ -51,7 +51,8 @@ def headings_of(header: Sequence[str], layout: Layout, width: int) -> list[Headi
         if len(listed) == width > 2 and _names_energy(listed) and not re.search("[:=]", listed[0]):
             return list(map(Heading, listed))  # one name a line
     if best is None or not any(_merit(rows[best])):
-        return [Heading()] * width
+        is_photoemission = any("binding energy" in line.lower() for line in near)
+        return [Heading("binding energy" * is_photoemission), *[Heading()] * (width - 1)]
     names, units, samples = rows[best], [""] * width, [""] * width
     for i, line in enumerate(near):
         row = _delimited(line, layout, width) if layout.delimiter else rows.get(i)

@@ -56,6 +56,13 @@ MONITORS = (
     re.compile(r"\bmirror( current)?\b"),
     SECOND_CHAMBER,
 )
+
+
+def _first_or_last(words: str) -> str:
+    """In the middle of a name, such words are likelier to describe a sample."""
+    return rf"^({words})\b|\b({words})$"
+
+
 _NORMALISED = r"^(x?mu|mu ?(trans|fluor|e)|od|optical density|absor(?!bed)\w+|flat)\b|\bnorm\w*"
 _YIELD = r"\b(i?[tpa][ef]y\d*|[ef]y|i ?f|i?fluo\w*|drain|yield|sample current)\b"
 _TRANSMITTED = r"\b(i ?(t|1|trans)|trans(mi\w*)?|\w*diode)\b"
@@ -64,12 +71,14 @@ _BEAM = r"(i ?0[a-z]*|io|i ?zero|mon(itor)?|(au ?)?mesh)\b"
 _MEANINGS = {
     Quantity.PHOTOELECTRON_ENERGY: r"\b(binding|kinetic) ?(e\b|energ)|^(b ?e|k ?e|e ?b)( ev)?$",
     Quantity.DERIVATIVE: (
-        r"\b(deriv\w*|[nf]?der[12]?|gradient|diff(erence)?|delta|residuals?|xm?[cl]d|dichro\w*)\b"
+        r"\b(deriv\w*|[nf]?der[12]?|difference|xm?[cl]d|dichro\w*)\b"
+        rf"|{_first_or_last('diff|delta|gradient|residuals?')}"
         r"|\bd ?\w+( e)? (over )?d ?[ex]2?\b|\bd2?(mu|i|y|norm)de2?\b|\w minus \w|^n?sec( norm)?$"
     ),
     Quantity.BY_PRODUCT: (
-        r"\b(err(ors?)?|stde?v\w*|stddev|uncert\w*|variance|[nf]?bkg|[io]cr|(dead|live) ?time)\b"
-        r"|\bsigma\b(?! (plus|minus|pol))|\b(gain|dark|sensitivity)\b"
+        r"\b(err(ors?)?|stde?v\w*|stddev|uncert\w*|variance|[io]cr|(dead|live) ?time)\b"
+        r"|\bsigma\b(?! (plus|minus|pol))"
+        rf"|({_first_or_last('[nf]?bkg|gain|dark|sensitivity')})(?! (sub|corr|remov|free))"
         r"|^(i ?r(ef\w*)?|(mu|norm)refer)$"  # a foil behind the sample
         r"|\bcontribution\b|^raw feff$"  # as `cuvalence simulate` writes them
         r"|^((counts|intensity|signal|mu|y) )?(std|sd)( dev\w*)?$"

@@ -16,7 +16,7 @@ from cuvalence.readers.names import ENERGY, MONITORING, Quantity, quantity_named
 ENERGY_UNIT = re.compile(r"\b([km]?) ?(ev|electron ?volts?)\b")
 EV_PER_UNIT = {"": 1.0, "k": 1e3, "m": 1e-3}
 HIGHEST_ENERGY = 2e5  # eV; an axis that goes beyond is in eV, though it says keV
-MOST_LENDERS = 100  # scans that hold only an I0
+MOST_LENDERS = 100  # scans that are searched for an I0 stored apart
 METRES = {"m", "meter", "meters", "metre", "metres"}
 
 

@@ -98,7 +98,8 @@ def _heads(scan: Scan, candidates: list[Channel], usable: list[Channel]) -> list
         raise ambiguous(scan, "no column of energies; give --energy-column")
     if declared := [c for c in candidates if c.quantity is Quantity.ENERGY]:
         return declared[:1]
-    if any(c.quantity is Quantity.PHOTOELECTRON_ENERGY for c in candidates):
+    telling = candidates if any(c.is_named_energy for c in candidates) else usable
+    if any(c.quantity is Quantity.PHOTOELECTRON_ENERGY for c in telling):
         raise InputError(
             "its axis is binding or kinetic energy, so this is photoemission, not absorption; "
             "if it is really photon energy or energy loss, name it with --energy-column"

@@ -16,20 +16,21 @@ from cuvalence.readers.scans import Channel
 
 STEEPEST_ENERGY = 931.7  # eV; L3 rises or falls most steeply within about 1 eV of this
 SEARCH = np.arange(-24.0, 25.0)  # eV about that, for an edge on a misplaced axis
-TOLERATED_ERROR = 2.0  # eV; the model finds an edge this far off by itself
+ABRUPT = 6.0  # times the usual change from one eV to the next; a beam's slow waves have less
+TOLERATED_ERROR = 3.0  # eV; the model finds an edge this far off by itself
 
 
 def copper_height(energy: np.ndarray, rows: np.ndarray, options: Options) -> np.ndarray:
     """Each row's mean edge height, or 0 where it shows no Cu.
 
-    If none does, the axis may be misplaced. The rows are then tried where their sharpest step
-    would be L3, so that the file is still read rightly and its answer can name the shift.
+    The axis may be misplaced, so the rows are first tried where their sharpest step would be L3.
+    The file is then still read rightly, and its answer can name the shift.
     """
     energy = energy + options.shift
-    heights = _heights(energy, rows, options)
-    if not heights.any() and abs(error := _sharpest_step(energy, rows)) > TOLERATED_ERROR:
-        return _heights(energy - error, rows, options)
-    return heights
+    error = _sharpest_step(energy, rows)
+    if abs(error) > TOLERATED_ERROR and (found := _heights(energy - error, rows, options)).any():
+        return found
+    return _heights(energy, rows, options)
 
 
 def shows_copper(energy: np.ndarray, rows: np.ndarray, options: Options) -> np.ndarray:
@@ -84,7 +85,7 @@ def _heights(energy: np.ndarray, rows: np.ndarray, options: Options) -> np.ndarr
 
 
 def _sharpest_step(energy: np.ndarray, rows: np.ndarray) -> float:
-    """How many eV above its usual place the most abrupt change in any row lies."""
+    """How many eV above its usual place the most abrupt change in any row lies, if any is."""
     edges = STEEPEST_ENERGY + SEARCH
     edges = edges[(edges >= np.fmin.reduce(energy)) & (edges <= np.fmax.reduce(energy))]
     rows = rows[np.isfinite(rows).mean(axis=1) > 0.9]
@@ -95,4 +96,6 @@ def _sharpest_step(energy: np.ndarray, rows: np.ndarray) -> float:
         return 0.0
     abrupt = np.abs(slopes - np.median(slopes, axis=1, keepdims=True))
     abrupt = np.nan_to_num(abrupt / np.median(abrupt, axis=1, keepdims=True), posinf=0)
+    if abrupt.max() < ABRUPT:
+        return 0.0
     return float(edges[1 + abrupt.max(axis=0).argmax()] - STEEPEST_ENERGY)

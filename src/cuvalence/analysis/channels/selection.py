@@ -1,7 +1,7 @@
 """The user's own choice of data set and columns, which means the same in every format."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from numbers import Integral
 
 import numpy as np
@@ -67,6 +67,16 @@ def _named(scan: Scan, wanted: str) -> list[Channel]:
         if folded and (found := list(filter(is_match, scan.channels))):
             return found
     return []
+
+
+def with_chosen_i0(scan: Scan, scans: Sequence[Scan], selection: Selection) -> Scan:
+    """The I0 that the user names may lie in another scan on the same energies."""
+    wanted = str(selection.i0_column or "").strip()
+    if not wanted or selection.refuses_i0 or wanted.isdecimal() or _named(scan, wanted):
+        return scan
+    alike = (s for s in scans if np.array_equal(s.channels[0].values, scan.channels[0].values))
+    found = next(filter(None, (_named(other, wanted) for other in alike)), [])
+    return replace(scan, channels=[*scan.channels, *found])
 
 
 def column_names(scan: Scan) -> list[str]:

@@ -70,7 +70,8 @@ class Chooser:
         return [c for c in found if c in present] or found
 
     def _signals(self, quantities: dict[Channel, Quantity], has_i0: bool) -> list[Channel]:
-        channels = [c for c, q in quantities.items() if q is not Quantity.DERIVATIVE]
+        names = {c.name for c in quantities}
+        channels = [c for c in quantities if not _is_derivative(c, names)]
         if quantities and not channels:
             raise InputError(
                 f"{next(iter(quantities)).name!r} is a derivative or a difference; give the "
@@ -104,6 +105,13 @@ class Chooser:
                 "--i0-column, or --i0-column none if all are spectra",
             )
         return channels
+
+
+def _is_derivative(channel: Channel, names: set[str]) -> bool:
+    """Or a difference, which may be named for its terms: "CuO - Cu2O"."""
+    terms = [term.strip() for term in re.split("[-−–]", channel.name)]
+    is_difference = len(terms) == 2 and all(terms) and names.issuperset(terms)
+    return is_difference or channel.quantity is Quantity.DERIVATIVE
 
 
 def _by_name(
