@@ -4,6 +4,5 @@ from cuvalence.lab.pipeline.logs import log_to
 
 log_to(snakemake.log[0])
 settings = snakemake.params.alignment
-align(MaterialSpectra.load(snakemake.input[0]), Alignment(**settings)).save(
-    snakemake.output[0], settings
-)
+aligned = align(MaterialSpectra.load(snakemake.input[0]), Alignment(**settings))
+aligned.save(snakemake.output[0], settings)
