@@ -27,6 +27,7 @@ def of_columns(text):
         ("OCP|500 mV|-100 mV|1 V", "potential", "mV", [NAN, 500, -100, 1000]),
         ("Cu2O_m0p40V|Cu2O_0p15V|Cu2O_p0p3V", "potential", "V", [-0.4, 0.15, 0.3]),
         ("Cu-0.4V_RHE|Cu+0.2V_RHE|Cu0VvsRHE", "potential", "V", [-0.4, 0.2, 0]),
+        ("scan-0.2V|scan--0.2V|scan-m0p4V", "potential", "V", [0.2, -0.2, -0.4]),
         ("film-300K|film-350K", "temperature", "K", [300, 350]),
         ("film_-20C|film_150°C|film_200degC", "temperature", "°C", [-20, 150, 200]),
         ("t=30s|t=45s|t=2min|t=1.5e+2s", "time", "s", [30, 45, 120, 150]),

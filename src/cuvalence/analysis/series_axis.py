@@ -191,7 +191,12 @@ def _along_counter(numbers: list[Sequence[_Number]]) -> Placement | None:
 
 
 def _signed(numbers: Sequence[_Number]) -> np.ndarray:
-    """A hyphen that follows a word in every name, as in film-300K, joins and does not negate."""
-    joins = all(number.sign == "-" and number.before[-1:].isalnum() for number in numbers)
-    negative = () if joins else ("-", "−", "m")
-    return np.array([-n.magnitude if n.sign in negative else n.magnitude for n in numbers]) + 0.0
+    """A hyphen that follows a word in every name joins and does not negate.
+
+    So film-300K is positive, and so is scan-0.2V beside scan--0.2V or scan-m0p2V.
+    """
+    may_join = [number.sign == "-" and number.before[-1:].isalnum() for number in numbers]
+    pairs = list(zip(numbers, may_join, strict=True))
+    all_join = all(joins or number.before.endswith("-") for number, joins in pairs)
+    is_negative = [n.sign in ("-", "−", "m") and not (joins and all_join) for n, joins in pairs]
+    return np.where(is_negative, -1, 1) * [number.magnitude for number in numbers] + 0.0
