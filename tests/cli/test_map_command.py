@@ -97,18 +97,21 @@ def test_a_map_without_copper_fails_but_still_shows_why(capsys):
 def test_demo_labels_its_data_as_simulated_and_they_can_be_read():
     assert run("demo --out demo") == 0
     assert storage.read("demo/maps.h5").settings["simulated"]
+    assert "simulated_particle.hspy" in Path("demo/methods.txt").read_text()
     assert hs.load("demo/simulated_particle.hspy").axes_manager.navigation_shape == (128, 96)
     assert run("predict demo/simulated_series.csv --out out.csv") == 0
     assert column("time_s")[:2].tolist() == [0, 30]
     assert run("demo --out demo") == 2
 
 
-def test_saved_regions_are_fitted_and_do_not_outlive_their_map():
+def test_saved_regions_are_fitted_and_do_not_outlive_their_map(capsys):
     save_image(Path("a.hspy"), stripes()[0])
     shapes = Shapes((6, 16), (Region("../Cu2O", ((8, 0), (12, 0), (12, 6), (8, 6))),))
     Path("regions.json").write_bytes(shapes.encoded())
     assert run("map a.hspy --out out --regions regions.json") == 0
     assert column("cu1", "out/regions.csv") == pytest.approx([1], abs=0.1)
+    (state,) = column("oxidation_state", "out/regions.csv")
+    assert f"../Cu2O: Oxidation state {state:.2f}" in capsys.readouterr().out
     assert {"regions.png", "region_1.png"} <= {path.name for path in Path("out").iterdir()}
     assert files_in(["out"]) == [Path("out")]  # none of it passes for data
     assert run("map a.hspy --out out --overwrite") == 0

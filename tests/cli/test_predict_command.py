@@ -55,6 +55,12 @@ def test_bad_files_get_their_rows_and_the_others_are_done(capsys):
     assert lines[2].split(maxsplit=1) == ["flat.csv", "no Cu edge"]
 
 
+def test_one_refused_spectrum_is_a_sentence_and_not_a_table(capsys):
+    save_csv("flat.csv", ENERGY, power_law())
+    assert predict("flat.csv") == 1
+    assert capsys.readouterr().out.splitlines()[0] == "flat.csv: no Cu edge"
+
+
 def test_folders_run_in_natural_order_and_pass_over_earlier_results():
     Path("scans").mkdir()
     for number in (10, 2):

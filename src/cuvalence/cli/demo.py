@@ -7,9 +7,10 @@ import numpy as np
 
 from cuvalence.analysis.settings import Settings
 from cuvalence.cli import arguments, terminal
-from cuvalence.cli.maps import REPORTS, deliver
+from cuvalence.cli.maps import METHODS, REPORTS, deliver
 from cuvalence.exports import examples
 from cuvalence.exports.maps import check_free
+from cuvalence.exports.methods import map_methods
 from cuvalence.maps.demo import simulate_particle
 from cuvalence.maps.from_file import map_with, read_map
 from cuvalence.plots.wording import with_subscripts
@@ -41,4 +42,5 @@ def run(options: Namespace) -> int:
         ]
     )
     record = {"file": examples.PARTICLE, "simulated": True, **Settings().provenance.options}
-    return deliver(maps, with_subscripts(particle.name), record, {}, options)
+    reports = {METHODS: map_methods(maps, written[0], Settings()).encode(errors="replace")}
+    return deliver(maps, with_subscripts(particle.name), record, reports, options)

@@ -20,6 +20,7 @@ from cuvalence.maps.mapping import Maps
 from cuvalence.maps.regions import read_shapes
 from cuvalence.plots.maps import overview
 from cuvalence.plots.output import FORMATS, encoded
+from cuvalence.plots.wording import in_words
 
 METHODS, REFERENCES = "methods.txt", "references.csv"
 REPORTS = (METHODS, REFERENCES, *(f"overview.{kind}" for kind in FORMATS))
@@ -65,7 +66,10 @@ def run(options: Namespace) -> int:
         maps = map_with(spectrum, settings, options.average)
     reports = {METHODS: map_methods(maps, file, settings, options.regions).encode(errors="replace")}
     if shapes:
-        reports |= regions.contents(maps, shapes, file.name, settings.provenance, options.format)
+        fits = shapes.fit(maps)
+        made_by = settings.provenance
+        reports |= regions.contents(maps, shapes, fits, file.name, made_by, options.format)
+        terminal.show(f"{r.name}: {in_words(fits[r])[0]}" for r in shapes.regions)
     record = {"file": file.name, **settings.provenance.options}
     return deliver(maps, file.name, record, reports, options)
 

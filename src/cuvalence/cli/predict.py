@@ -114,7 +114,7 @@ def _watched(options: Namespace, settings: Settings) -> Batch:
 
 def _write_answers(batch: Batch, options: Namespace) -> Iterator[str]:
     if options.out and (aside := answers.write_answers(options.out, batch, options.overwrite)):
-        yield f"the earlier table has answers that this one lacks, and is now {aside}"
+        yield f"the earlier table may hold answers that this one lacks, and is now {aside}"
 
 
 def _write(batch: Batch, options: Namespace) -> Iterator[str]:

@@ -1,12 +1,12 @@
 """The files that `cuvalence map --regions` adds."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from cuvalence.core.result import Provenance
+from cuvalence.core.result import Fit, Provenance
 from cuvalence.exports.regions import TABLE_NAMES, region_tables
 from cuvalence.maps.mapping import Maps
-from cuvalence.maps.regions import Shapes
+from cuvalence.maps.regions import Line, Region, Shapes
 from cuvalence.plots.output import FORMATS, encoded
 from cuvalence.plots.regions import outlined_map, shape_figure
 
@@ -18,9 +18,13 @@ def file_names(shapes: Shapes, formats: Sequence[str]) -> list[str]:
 
 
 def contents(
-    maps: Maps, shapes: Shapes, title: str, made_by: Provenance, formats: Sequence[str]
+    maps: Maps,
+    shapes: Shapes,
+    fits: Mapping[Region | Line, Fit],
+    title: str,
+    made_by: Provenance,
+    formats: Sequence[str],
 ) -> dict[str, bytes]:
-    fits = shapes.fit(maps)
     drawings = [outlined_map(maps, shapes, title=title)]
     drawings += [shape_figure(maps, shape, fits[shape]) for shape in shapes.all]
     pictures = {

@@ -25,7 +25,7 @@ def batch_lines(batch: Batch, most_rows: int) -> Iterator[str]:
     """One spectrum in words, several as a table, and a spectrum image as a summary."""
     images = [answer for answer in batch.answers if _is_image(answer)]
     rows = [row for row in batch.rows if not _is_image(row.answer)] if images else batch.rows
-    if len(rows) == 1 and rows[0].result.code == Status.OK:
+    if len(rows) == 1:
         yield from _single_lines(rows[0])
     elif len(rows) <= most_rows:
         yield from table_lines(rows)
@@ -89,7 +89,9 @@ def _similar(result: Prediction) -> str:
 
 
 def _single_lines(row: Row) -> Iterator[str]:
-    yield f"{_name(row)}: ok"
+    yield f"{_name(row)}: {row.result.status}"
+    if row.result.code != Status.OK:
+        return
     yield from (f"  {line}" for line in in_words(row.result))
     if similar := _similar(row.result):
         yield f"  Similar in shape: {similar}"

@@ -19,9 +19,8 @@ from cuvalence.core.states import FRACTIONS
 from cuvalence.core.status import Status
 from cuvalence.datasets.results import JointPrediction
 from cuvalence.exports import publish, seal
-from cuvalence.exports.table import Column, Table, cell, check_suffix, significant
+from cuvalence.exports.table import Column, Table, cell, check_suffix, rounded, significant
 
-DECIMALS = 4
 MAIN_NUMBERS = ("oxidation_state", "low", "high", *FRACTIONS)
 # The columns of release 0.2.0, whose tables have no seal.
 UNSEALED_COLUMNS = {
@@ -114,7 +113,7 @@ def _numbers(batch: Batch) -> dict[str, Column]:
             else np.full((len(answer.labels), *example.shape[1:]), np.nan)
             for answer, part in zip(batch.answers, parts, strict=True)
         ]
-        values = np.concatenate(arrays).astype(float).round(DECIMALS) + 0.0
+        values = rounded(np.concatenate(arrays))
         is_list = values.ndim > 1  # the forest's trees
         columns[name] = [row[np.isfinite(row)].tolist() for row in values] if is_list else values
     return columns

@@ -7,7 +7,7 @@ from cuvalence.core.errors import InputError
 from cuvalence.core.result import Fit
 from cuvalence.core.states import FRACTIONS
 from cuvalence.datasets.results import References
-from cuvalence.exports.table import Column, Table, significant
+from cuvalence.exports.table import Column, Table, rounded, significant
 
 MAX_ROWS = 1_048_575  # with its header, the most that a spreadsheet opens
 
@@ -42,9 +42,9 @@ def fit_columns(fit: Fit) -> dict[str, np.ndarray]:
         **{name: fit.components[..., state, :] for state, name in enumerate(FRACTIONS)},
         "residual": fit.residual,
     }
-    rounded = significant(np.array([curve.ravel() for curve in curves.values()]))
+    shortened = significant(np.array([curve.ravel() for curve in curves.values()]))
     energy = np.tile(significant(fit.energy), fit.code.size)
-    return {"energy_eV": energy, **dict(zip(curves, rounded, strict=True))}
+    return {"energy_eV": energy, **dict(zip(curves, shortened, strict=True))}
 
 
 def references_table(references: References) -> Table:
@@ -53,7 +53,7 @@ def references_table(references: References) -> Table:
     shares = {"oxidation_state": references.oxidation_state}
     shares |= dict(zip(FRACTIONS, references.make_up.T, strict=True))
     columns: dict[str, Column] = {"reference": np.repeat(references.names, channels)}
-    columns |= {name: np.repeat(a.astype(float).round(4), channels) for name, a in shares.items()}
+    columns |= {name: np.repeat(rounded(a), channels) for name, a in shares.items()}
     columns["energy_eV"] = np.tile(significant(references.energy, 7), count)
     columns["intensity"] = significant(references.curves.ravel(), 6)
     return Table(columns)

@@ -6,9 +6,9 @@ import numpy as np
 
 from cuvalence.core.errors import InputError
 from cuvalence.core.result import Fit, Prediction, Provenance
-from cuvalence.exports.answers import DECIMALS, axis_column, result_numbers
+from cuvalence.exports.answers import axis_column, result_numbers
 from cuvalence.exports.curves import MAX_ROWS, fit_columns
-from cuvalence.exports.table import Column, Table, significant
+from cuvalence.exports.table import Column, Table, rounded, significant
 from cuvalence.maps.mapping import Maps
 from cuvalence.maps.regions import Line, Region
 
@@ -64,9 +64,8 @@ def _profile_rows(maps: Maps, line: Line, fit: Fit) -> dict[str, np.ndarray]:
 
 
 def _answers(result: Prediction) -> dict[str, np.ndarray]:
-    numbers = result_numbers(result).items()
-    rounded = {name: np.ravel(a).astype(float).round(DECIMALS) + 0.0 for name, a in numbers}
-    return rounded | {"status": np.ravel(result.status)}
+    numbers = {name: rounded(np.ravel(a)) for name, a in result_numbers(result).items()}
+    return numbers | {"status": np.ravel(result.status)}
 
 
 def _stacked(parts: Sequence[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:

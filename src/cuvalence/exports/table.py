@@ -17,6 +17,7 @@ SUFFIXES = (".csv", ".json")
 SEAL_COLUMN = "checksum"  # filled in the last row only
 FORMULA_STARTS = tuple("=+-@\t\r")
 ROWS_AT_ONCE = 4096
+DECIMALS = 4
 Column = np.ndarray | Sequence[Any]  # of numbers, texts, or lists or mappings of them
 
 
@@ -72,6 +73,11 @@ def cell(value: Any) -> Any:
     elif isinstance(value, dict):
         value = json.dumps(value, ensure_ascii=False)
     return f"'{value}" if isinstance(value, str) and value.startswith(FORMULA_STARTS) else value
+
+
+def rounded(values: np.ndarray) -> np.ndarray:
+    """As states and fractions are written. Adding zero turns -0.0 into 0.0."""
+    return values.astype(float).round(DECIMALS) + 0.0
 
 
 def significant(values: np.ndarray, digits: int = 8) -> np.ndarray:

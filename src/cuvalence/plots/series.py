@@ -31,6 +31,7 @@ from cuvalence.plots.wording import NOT_DETECTED
 WIDTH = 504.0  # points
 MOST_NAMED, MOST_DOTS, MOST_POINTS, MOST_SWEEPS = 50, 80, 5000, 40
 ROW_HEIGHT = 11.0
+LEAST_RANGES = {"drift": (-0.1, 0.1), "misfit": (0.0, 0.05)}  # or a trifle would fill its panel
 NO_ANSWER = "#F5C9B0"
 Column = Callable[[str], np.ndarray]  # a field of the results, with a row for each spectrum
 Entry = tuple[str, Line | Area | Dots]
@@ -90,7 +91,8 @@ def track_figure(track: Track, title: str = "") -> Drawing:
         top = draw_references(drawing, Box(334, 22, 160, 130), track.references) + 32
         for name, meaning, below in (("drift", "Drift (eV)", 0), ("misfit", "Misfit", 44)):
             values = track.column(name)
-            panel = Panel(drawing, Box(368, top + below, 126, 34), x_limits, limits_of(values, 0))
+            y_limits = limits_of(values, LEAST_RANGES[name])
+            panel = Panel(drawing, Box(368, top + below, 126, 34), x_limits, y_limits)
             _draw_trace(panel, track, values, DATA, most_dots=0)
             panel.x_axis(label, labelled=name == "misfit", whole=is_counted)
             panel.y_axis(meaning)
