@@ -64,6 +64,10 @@ def add_analysis_arguments(parser: ArgumentParser, *, for_series: bool = True) -
     known.add_argument(
         "--model", type=Path, metavar="PATH", help="a model that the workflow trained"
     )
+    add_selection_arguments(parser)
+
+
+def add_selection_arguments(parser: ArgumentParser) -> None:
     reading = parser.add_argument_group("what to read, where a file leaves a choice")
     reading.add_argument("--dataset", metavar="NAME", help="data set, sheet or scan")
     for column, meaning in (
@@ -98,6 +102,12 @@ def add_overwrite_argument(parser: _ActionsContainer) -> None:
     )
 
 
+def selection_from(options: Namespace) -> Selection:
+    return Selection(
+        options.dataset, options.energy_column, options.signal_column, options.i0_column
+    )
+
+
 def settings_from(options: Namespace) -> Settings:
     """Also moves to `options.files` any inputs that `--standards` swallowed by coming first."""
     standards = _standards(options.standards)
@@ -111,9 +121,7 @@ def settings_from(options: Namespace) -> Settings:
             options.model, options.elements, options.shift, options.calibrated, CLOSEST
         ),
         model_file=options.model,
-        selection=Selection(
-            options.dataset, options.energy_column, options.signal_column, options.i0_column
-        ),
+        selection=selection_from(options),
         low_loss=None if ignores_low_loss else options.low_loss,
         ignores_low_loss=ignores_low_loss,
         series=options.series,

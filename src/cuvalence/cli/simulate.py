@@ -4,7 +4,12 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-from cuvalence.cli.arguments import add_format_argument, add_overwrite_argument, number
+from cuvalence.cli.arguments import (
+    add_format_argument,
+    add_overwrite_argument,
+    add_selection_arguments,
+    number,
+)
 from cuvalence.core.errors import InputError
 from cuvalence.lab.corpus.presets import PRESETS
 
@@ -51,8 +56,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     usual = "as for `predict`"
     measured.add_argument("--calibrated", action="store_true", help=usual)
     measured.add_argument("--shift", type=number, default=0.0, metavar="EV", help=usual)
-    for option in ("--dataset", "--energy-column", "--signal-column", "--i0-column"):
-        measured.add_argument(option, metavar="NAME", help=usual)
+    add_selection_arguments(parser)
 
 
 def _between(lowest: float, highest: float) -> Callable[[str], float]:

@@ -3,8 +3,8 @@
 import sys
 from argparse import Namespace
 
-from cuvalence.analysis.files import Selection
 from cuvalence.analysis.options import Options
+from cuvalence.cli.arguments import selection_from
 from cuvalence.core.errors import InputError, printable
 from cuvalence.lab.corpus.structures import read_structures
 from cuvalence.lab.simulation import figures, inputs, tables
@@ -26,7 +26,7 @@ def simulate_structures(options: Namespace) -> int:
     assumptions = inputs.shipped_assumptions()
     measurement = options.compare and inputs.read_measurement(
         options.compare,
-        Selection(options.dataset, options.energy_column, options.signal_column, options.i0_column),
+        selection_from(options),
         Options.checked(shift=options.shift, calibrated=options.calibrated),
         candidates,
         assumptions,
