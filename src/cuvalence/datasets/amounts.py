@@ -112,6 +112,8 @@ def _noise(
     covariance = (filters.amounts @ filters.amounts.T).astype(float)
     variance = survey.least_variance * basis.freedom
     if guess := noise.noise_from_neighbours(found.amounts, survey.background[:, 0], survey.valid):
-        gain = float(np.trace(guess[1]) / np.trace(covariance))
-        variance, covariance = np.maximum(guess[0] * gain * area, variance), guess[1] / gain
+        gain = float(np.trace(np.linalg.solve(covariance, guess[1]))) / len(covariance)
+        variance = np.maximum(guess[0] * gain * area, variance)
+        # A direction that PCA has emptied of noise holds little truth either.
+        covariance = guess[1] / gain + covariance / 2
     return variance, NoiseShape(covariance, np.eye(len(filters.leftovers)), area, True)
