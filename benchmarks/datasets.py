@@ -15,6 +15,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+from speed import best_time, rmse
 
 import cuvalence
 from cuvalence import storage
@@ -41,15 +42,6 @@ np.save(sys.argv[3], [component.yscale.map["values"] for component in model])
 """
 
 
-def best_time(action, repeats=3):
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        action()
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
 def peak_memory(*command):
     """Run it, and return GB."""
     process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
@@ -57,10 +49,6 @@ def peak_memory(*command):
     if status:
         sys.exit(f"failed: {command[:5]}")
     return usage.ru_maxrss / 1e6
-
-
-def rmse(states, truth):
-    return np.sqrt(np.mean(np.square(states - truth)))
 
 
 def map_command(scratch, scale):

@@ -9,6 +9,8 @@ from cuvalence import InputError, Spectrum, Status, fit, predict, read
 from cuvalence.analysis.options import Options
 from cuvalence.analysis.prediction import analyse
 from cuvalence.datasets.results import JointFit
+from cuvalence.datasets.saturation import true_shares
+from cuvalence.physics.instrument import saturated
 
 DRIFT = 0.5 + 0.3 * np.sin(np.linspace(0, 5, 60))
 
@@ -71,6 +73,16 @@ def test_averaging_keeps_the_first_frame_of_beam_damage():
     assert result.averaged[40] > 8
 
 
+def test_averaging_does_not_flatten_the_ends_of_a_slow_trend():
+    cupric = np.linspace(0.8, 0.2, 200)
+    result = predict(
+        XAS, scans(np.column_stack([0 * cupric, 1 - cupric, cupric]), noise=0.2), series=True
+    )
+    assert result.averaged[[0, -1]] == pytest.approx([1, 1])
+    assert result.averaged[100] > 8
+    assert np.std(result.oxidation_state - cupric) < 0.02
+
+
 @pytest.mark.parametrize("drift", [np.linspace(-1.5, 1.5, 60), 1.2 * (np.arange(60) > 26)])
 def test_large_drift_is_not_taken_for_chemistry(drift):
     assert rmse(predict(XAS, scans(reduction(), drift), series=True), reduction()) < 0.06
@@ -89,6 +101,18 @@ def test_shared_saturation_is_undone():
     result = predict(XAS, spectra, series=True)
     assert result.references.saturation == pytest.approx(0.3, abs=0.12)
     assert rmse(result, reduction()) < 0.04
+
+
+def test_a_linear_fit_of_a_saturated_mixture_is_turned_back(reduced):
+    energy, truth = reduced.references.energy, np.array([0.2, 0.5, 0.3])
+    curves = saturated(mixture(np.vstack([PURE, truth]), energy), np.array(0.4))
+    design = np.vstack([curves[:3], np.vander(energy - 945, 3).T])
+    seeming = np.linalg.lstsq(design.T, curves[3])[0][:3, None]
+    references = replace(reduced.references, curves=curves[:3], saturation=0.4)
+    assert np.abs(seeming.ravel() / seeming.sum() - truth).max() > 0.08
+    assert true_shares(references, seeming / seeming.sum()).ravel() == pytest.approx(
+        truth, abs=0.02
+    )
 
 
 def test_two_phases_of_one_state_coexist():

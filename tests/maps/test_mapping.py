@@ -193,8 +193,10 @@ def test_dual_eels_pixels_are_aligned_and_deconvolved_one_by_one():
     maps = map_spectrum(Spectrum(ENERGY, counts, low_loss=low))
     assert maps.zero_loss.ravel() == pytest.approx(drift, abs=0.05)
     assert maps.prediction.oxidation_state.ravel() == pytest.approx(np.arange(24) % 3, abs=0.1)
-    metal = maps.pixel_fit(3, 3)
-    assert np.ptp((metal.data - metal.background)[metal.energy > 956]) < 0.25 * metal.signal
+    metal = maps.pixel_fit(3, 3)  # 0.9 mean free paths thick
+    single = edge("Cu", metal.energy) + power_law(metal.energy, 1) * np.exp(pixels[21][2])
+    ratio = (metal.data / single)[metal.energy > 936]
+    assert ratio.max() < 1.12 * ratio.min()
     with pytest.raises(InputError, match="one for each"):
         map_spectrum(Spectrum(ENERGY, counts, low_loss=replace(low, intensity=low.intensity[:2])))
 

@@ -92,13 +92,19 @@ def search(basis: Basis, rows: np.ndarray, reach: float) -> tuple[np.ndarray, np
     Negative amounts are barred, or a difference of two curves could pass for a shift.
     """
     trials = np.arange(-round(reach / SEARCH_STEP), round(reach / SEARCH_STEP) + 1) * SEARCH_STEP
-    explained = np.empty((len(trials), len(rows)))
-    for index, trial in enumerate(trials):
-        filters = basis.at(trial)
-        covariance = (filters.amounts @ filters.amounts.T).astype(float)
-        amounts = bounded(rows @ filters.amounts.T, covariance, np.eye(len(covariance)))
-        explained[index] = curves.squared_norms(amounts @ filters.edges)
-    return trials[explained.argmax(axis=0)], explained.max(axis=0)
+    edges = basis.edges_at(trials)
+    covariance = np.linalg.pinv(edges @ edges.swapaxes(1, 2), 1e-10, hermitian=True)
+    products = rows @ edges.swapaxes(1, 2)
+    amounts = products @ covariance
+    unbounded = np.einsum("trk,trk->tr", amounts, products)
+    best, most = np.zeros(len(rows)), np.zeros(len(rows))
+    for index in np.argsort(-unbounded.sum(axis=1)):
+        if (hopeful := np.flatnonzero(unbounded[index] > most)).size:
+            found = bounded(amounts[index, hopeful], covariance[index], np.eye(edges.shape[1]))
+            explained = np.einsum("rk,rk->r", found, products[index, hopeful])
+            best[hopeful[explained > most[hopeful]]] = trials[index]
+            most[hopeful] = np.maximum(most[hopeful], explained)
+    return best, most
 
 
 def stretch_means(stack: Stack, most: int, usable: np.ndarray) -> tuple[np.ndarray, Stack]:

@@ -11,7 +11,6 @@ from cuvalence.analysis.options import Options
 from cuvalence.core.records import members, rows_of, transformed
 from cuvalence.core.result import Estimate
 from cuvalence.core.spectrum import Spectrum
-from cuvalence.core.states import STATES
 from cuvalence.core.status import CAUSES, Status
 from cuvalence.datasets import curves, pooling
 from cuvalence.datasets.alone import fit_alone
@@ -20,7 +19,6 @@ from cuvalence.datasets.answers import Answers, answer
 from cuvalence.datasets.learning import Learned, learn
 from cuvalence.datasets.matching import match
 from cuvalence.datasets.outliers import SIGNIFICANT, faulty
-from cuvalence.datasets.projection import runs_of
 from cuvalence.datasets.results import JointPrediction, References
 from cuvalence.datasets.stack import Stack
 
@@ -142,20 +140,6 @@ def _refused(stack: Stack, options: Options, learned: Learned | None) -> Joint:
         notes.append(f"the mean spectrum fits Cu with --shift {options.shift - error:.1f}")
     code[~stack.survey.valid] = Status.NO_DATA
     return Joint(stack, options, None, answers, tuple(notes), axis_error=error)
-
-
-def _components(
-    stack: Stack, references: References, answers: Answers, data: np.ndarray
-) -> np.ndarray:
-    """(spectra, states, channels), scaled to each spectrum's own amount of Cu."""
-    parts = references.parts.reshape(-1, len(references.energy))
-    found = np.empty((len(data), len(STATES), len(stack.energy)))
-    for run, level in runs_of(answers.drift):
-        moved = curves.interpolated(references.energy, parts, stack.energy - level)
-        found[run] = np.tensordot(answers.amounts[run], moved.reshape(-1, *found.shape[1:]), 1)
-    edges = curves.without(found.sum(axis=1), stack.backgrounds)
-    scale = np.einsum("ij,ij->i", edges, data) / (curves.squared_norms(edges) + 1e-300)
-    return found * (scale.clip(min=0) * (answers.estimate.code == Status.OK))[:, None, None]
 
 
 def _described(

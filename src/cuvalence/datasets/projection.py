@@ -80,12 +80,14 @@ class Basis:
             rest[run] -= (rows[run] @ filters.amounts.T) @ filters.edges
         return rest
 
+    def edges_at(self, drifts: np.ndarray) -> np.ndarray:
+        """(drifts, curves, channels), less the background."""
+        at = self.stack.energy - drifts[:, None]
+        moved = curves.interpolated(self.energy, self.shapes, at.ravel())
+        return curves.without(moved.reshape(-1, *at.shape).swapaxes(0, 1), self.stack.backgrounds)
+
     def _filters(self, level: int) -> Filters:
-        backgrounds = self.stack.backgrounds
-        drifts = level * DRIFT_STEP + np.array([[0], [SLOPE_STEP], [-SLOPE_STEP]])
-        moved = curves.interpolated(self.energy, self.shapes, (self.stack.energy - drifts).ravel())
-        moved = moved.reshape(len(self.shapes), 3, -1).swapaxes(0, 1)
-        edges, above, below = curves.without(moved, backgrounds)
+        edges, above, below = self.edges_at(level * DRIFT_STEP + np.array([0, 1, -1]) * SLOPE_STEP)
         amounts = np.linalg.pinv(edges @ edges.T, 1e-10, hermitian=True) @ edges
         slopes = (above - below) / (2 * SLOPE_STEP)
         slopes, bumps = (rows - (rows @ amounts.T) @ edges for rows in (slopes, self._bumps))

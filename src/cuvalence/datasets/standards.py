@@ -10,13 +10,14 @@ from cuvalence.analysis.options import Options
 from cuvalence.analysis.single import fit_each
 from cuvalence.core.errors import InputError
 from cuvalence.core.result import Fit
-from cuvalence.core.spectrum import FWHM_PER_SIGMA, Spectrum
+from cuvalence.core.spectrum import Spectrum
 from cuvalence.core.states import CHARGES
 from cuvalence.core.status import Status
 from cuvalence.datasets import curves
 from cuvalence.datasets.evidence import LEAST_ERROR
 from cuvalence.datasets.readings import SIGMAS_IN_HALF_INTERVAL, edge_steps
 from cuvalence.datasets.results import References
+from cuvalence.physics.curves import gaussian
 from cuvalence.prepare.axis import bin_weights
 from cuvalence.prepare.source import make_source
 
@@ -98,13 +99,17 @@ def blurred(references: References, fwhm: float) -> References:
     """As an instrument would show them that adds a Gaussian blur of `fwhm` eV."""
     if not fwhm:
         return references
-    distance = (references.energy - references.energy[:, None]) * FWHM_PER_SIGMA / fwhm
-    kernel = np.exp(-np.minimum(np.square(distance) / 2, 30))
-    kernel /= kernel.sum(axis=0)
+    reach = int(2 * fwhm / STEP) + 1
+    kernel = gaussian(np.arange(-reach, reach + 1) * STEP, fwhm)
+
+    def blur(rows: np.ndarray) -> np.ndarray:
+        padded = np.pad(rows, [(0, 0)] * (rows.ndim - 1) + [(reach, reach)], "edge")
+        return np.apply_along_axis(np.convolve, -1, padded, kernel / kernel.sum(), "valid")
+
     return replace(
         references,
-        curves=references.curves @ kernel,
-        parts=references.parts @ kernel,
+        curves=blur(references.curves),
+        parts=blur(references.parts),
         resolution=float(np.hypot(references.resolution, fwhm)),
     )
 
