@@ -67,6 +67,16 @@ def test_standards_find_no_copper_in_noise():
     assert (predict(XAS, scans(np.zeros((50, 3))), standards=STANDARDS).code != Status.OK).all()
 
 
+@pytest.mark.parametrize("series", [False, True])
+def test_standards_do_not_hide_a_misplaced_axis(series):
+    energy = np.arange(900, 990, 0.2)
+    result = predict(
+        energy - 12, scans(reduction(6), energy=energy), standards=STANDARDS, series=series
+    )
+    assert Status.OK not in result.code
+    assert "--shift 12" in result.status[-1] or "--shift 11.9" in result.status[-1]
+
+
 def test_a_map_takes_standards():
     result = map_spectrum(image(stripes(), 100, drift=1.5), standards=STANDARDS).prediction
     assert result.references.are_standards

@@ -8,6 +8,7 @@ from cuvalence.analysis.options import Options
 from cuvalence.analysis.single import predict_each
 from cuvalence.core.progress import with_progress
 from cuvalence.core.spectrum import Spectrum
+from cuvalence.core.status import CAUSES, Status
 from cuvalence.datasets.amounts import Leftovers
 from cuvalence.datasets.answers import Answers
 from cuvalence.datasets.curves import squared_norms
@@ -19,14 +20,19 @@ ROWS_AT_A_TIME = 2048
 
 def fit_alone(
     stack: Stack, answers: Answers, options: Options, leftovers: Leftovers | None = None
-) -> None:
-    """Replace, in place, the answers that are marked `fitted_alone`."""
+) -> list[str]:
+    """Replace, in place, the answers that are marked `fitted_alone`. Returns causes of refusal."""
     marked = np.flatnonzero(answers.fitted_alone)
+    causes: dict[str, str] = {}
     for start in with_progress(range(0, len(marked), ROWS_AT_A_TIME), "fitting alone"):
         rows = marked[start : start + ROWS_AT_A_TIME]
         spectra, answers.averaged[rows] = alone_spectra(stack, rows, leftovers)
-        answers.overwrite(rows, predict_each(spectra, replace(options, shift=0.0)))
+        own = predict_each(replace(spectra, energy=spectra.energy - options.shift), options)
+        answers.overwrite(rows, own)
         answers.estimate.signal[rows] *= stack.scale
+        causes |= {note: note for note in own.notes if note in CAUSES}
+        causes |= {"axis": str(text) for text in own.status[own.code == Status.AXIS_OFF][:1]}
+    return list(causes.values())
 
 
 def alone_spectra(

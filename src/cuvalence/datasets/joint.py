@@ -16,7 +16,7 @@ from cuvalence.datasets import curves, pooling
 from cuvalence.datasets.alone import fit_alone
 from cuvalence.datasets.amounts import Leftovers
 from cuvalence.datasets.answers import Answers, answer
-from cuvalence.datasets.learning import Learned, learn
+from cuvalence.datasets.learning import Learned, axis_is_off, learn
 from cuvalence.datasets.matching import match
 from cuvalence.datasets.outliers import SIGNIFICANT, faulty
 from cuvalence.datasets.results import JointPrediction, References
@@ -57,13 +57,15 @@ def analyse_stack(
     `average` is the width of a plain box; by default, neighbours that agree are averaged.
     Spectra that are not `is_ordered` have nothing to do with their neighbours.
     """
-    if references is None:
+    if references is None or (is_ordered and axis_is_off(stack, options)):
         learned = learn(stack, options, is_series)
         if learned is None or learned.references is None:
-            return all_alone(stack, options) if is_series else _refused(stack, options, learned)
+            if is_series and not (learned and learned.readings.axis_is_off):
+                return all_alone(stack, options)
+            return _refused(stack, options, learned, is_series)
         references, amounts, pooled = learned.references, learned.amounts, learned.pooled
     else:
-        references, amounts = match(stack, references, is_ordered)
+        references, amounts = match(stack, references, options, is_ordered)
         pooled = (
             pooling.adaptively(amounts, stack.shape) if is_ordered else pooling.unpooled(amounts)
         )
@@ -77,10 +79,15 @@ def analyse_stack(
         else pooled
     )
     answers = answer(references, amounts, shown, pooled)
-    fit_alone(stack, answers, options, leftovers)
+    causes = fit_alone(stack, answers, options, leftovers)
     if is_ordered:
         answers.estimate.code[faulty(stack) & (answers.estimate.code != Status.OK)] = Status.NO_DATA
-    notes = (*stack.notes, *references.notes, *_described(stack, references, answers, average))
+    notes = (
+        *stack.notes,
+        *references.notes,
+        *_described(stack, references, answers, average),
+        *causes,
+    )
     return Joint(stack, options, references, answers, notes, leftovers)
 
 
@@ -118,11 +125,11 @@ def as_prediction(
 def all_alone(stack: Stack, options: Options) -> Joint:
     answers = Answers.empty(stack.count, Status.NO_DATA)
     answers.fitted_alone[:] = stack.survey.valid
-    fit_alone(stack, answers, options)
-    return Joint(stack, options, None, answers, stack.notes)
+    causes = fit_alone(stack, answers, options)
+    return Joint(stack, options, None, answers, (*stack.notes, *causes))
 
 
-def _refused(stack: Stack, options: Options, learned: Learned | None) -> Joint:
+def _refused(stack: Stack, options: Options, learned: Learned | None, is_series: bool) -> Joint:
     """Pooled spectra are the better witnesses, so every pixel with structure gets their verdict."""
     answers = Answers.empty(stack.count, Status.NO_EDGE)
     code, notes, error = answers.estimate.code, [*stack.notes], None
@@ -131,7 +138,8 @@ def _refused(stack: Stack, options: Options, learned: Learned | None) -> Joint:
         strength = curves.squared_norms(learned.pooled.values @ learned.amounts.noise.whitening)
         verdicts = (Status.AXIS_OFF, Status.UNEXPLAINED, Status.NO_EDGE)
         verdict = next((status for status in verdicts if status in read.code), Status.NO_EDGE)
-        code[strength > (2 * SIGNIFICANT) ** 2 * learned.pooled.noise] = verdict
+        has_structure = strength > (2 * SIGNIFICANT) ** 2 * learned.pooled.noise
+        code[has_structure | learned.amounts.unexplained | is_series] = verdict
         notes += [note for note in readings.notes if note in CAUSES]
         if verdict == Status.AXIS_OFF:
             mean = readings.spectra[read.code == verdict].mean(axis=0)

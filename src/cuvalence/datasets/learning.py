@@ -6,7 +6,6 @@ import numpy as np
 
 from cuvalence.analysis.options import Options
 from cuvalence.core.records import rows_of
-from cuvalence.core.status import Status
 from cuvalence.datasets import curves, drift, pooling
 from cuvalence.datasets.amounts import Amounts, measure
 from cuvalence.datasets.identity import identify
@@ -40,7 +39,8 @@ def learn(stack: Stack, options: Options, is_series: bool) -> Learned | None:
     examples = choose_examples(stack, usable)
     if examples is None:
         return None
-    first_drift = _rough_drift(stack, usable, options)
+    middles, stretches = _read_stretches(stack, usable, options)
+    first_drift = _rough_drift(stack.count, middles, stretches)
     shapes, found = shared_curves(stack, examples, first_drift[examples.place.astype(int)])
     # A faint example that is alone in its period can take any drift.
     strength = np.bincount(examples.period, curves.squared_norms(examples.rows @ shapes.T))
@@ -55,8 +55,9 @@ def learn(stack: Stack, options: Options, is_series: bool) -> Learned | None:
 
     spectra = phases.amounts @ shapes + phases.background @ stack.backgrounds
     readings = read_spectra(stack.energy, spectra, options)
-    # On a misplaced axis, an odd phase may pass for some other mixture.
-    if readings.is_ok.sum() <= np.sum(readings.estimate.code == Status.AXIS_OFF) * 2:
+    if stretches.axis_is_off:
+        return Learned(None, amounts, pooled, stretches)
+    if readings.axis_is_off or not readings.is_ok.any():
         return Learned(None, amounts, pooled, readings)
     ok, series = readings.is_ok, is_series and stack.shape[0] == 1
     references, corner_amounts = identify(
@@ -72,11 +73,20 @@ def learn(stack: Stack, options: Options, is_series: bool) -> Learned | None:
     return Learned(references, amounts, pooled, readings)
 
 
-def _rough_drift(stack: Stack, usable: np.ndarray, options: Options) -> np.ndarray:
-    """By the model, since a shift of a few eV looks like another state to any linear fit."""
+def axis_is_off(stack: Stack, options: Options) -> bool:
+    return _read_stretches(stack, stack.survey.valid & ~faulty(stack), options)[1].axis_is_off
+
+
+def _read_stretches(
+    stack: Stack, usable: np.ndarray, options: Options
+) -> tuple[np.ndarray, Readings]:
     middles, means = drift.stretch_means(stack, STRETCHES[stack.shape[0] > 1], usable)
-    readings = read_spectra(stack.energy, means.spectra(np.arange(means.count)), options)
+    return middles, read_spectra(stack.energy, means.spectra(np.arange(means.count)), options)
+
+
+def _rough_drift(count: int, middles: np.ndarray, readings: Readings) -> np.ndarray:
+    """By the model, since a shift of a few eV looks like another state to any linear fit."""
     offsets = readings.estimate.offset[readings.is_ok]
     if len(offsets) < 2 or np.ptp(offsets) < LARGE_DRIFT:
-        return np.zeros(stack.count, np.float32)
-    return drift.between(stack.count, middles[readings.is_ok], offsets - np.median(offsets))
+        return np.zeros(count, np.float32)
+    return drift.between(count, middles[readings.is_ok], offsets - np.median(offsets))

@@ -39,7 +39,7 @@ def analyse_together(
     """
     references = from_standards(standards, options) if standards else None
     groups = [_on_one_axis(spectra, options.shift)] if series else _by_axis(spectra)
-    results = {}
+    results: dict[int, JointPrediction] = {}
     for group in filter(None, groups):
         with suppress(UnusableAxis):
             stack = read_stack(_joined(list(group.values())), options, last_energy(references))
@@ -47,21 +47,12 @@ def analyse_together(
             starts = np.cumsum([0, *(item.count for item in group.values())])
             for index, start in zip(group, starts, strict=False):
                 results[index] = _result(joint, spectra[index], start, with_curves)
-    # Where nothing was answered, an item's own analysis has the fuller cause and advice.
-    left = [
-        index
-        for index in range(len(spectra))
-        if index not in results or not (results[index].code == Status.OK).any()
-    ]
-    for index, alone in zip(
-        left, analyse_each([spectra[i] for i in left], options, with_curves), strict=True
-    ):
-        if (
-            index not in results
-            or (results[index].code != Status.NO_EDGE).any()
-            or Status.AXIS_OFF in alone.code
-        ):
-            results[index] = _as_joint(alone, references)
+    # Where the joint analysis answered nothing, an item's own has the fuller cause and advice.
+    left = [index for index in range(len(spectra)) if not _is_settled(results.get(index))]
+    found = analyse_each([spectra[index] for index in left], options, with_curves)
+    results |= {
+        index: _as_joint(alone, references) for index, alone in zip(left, found, strict=True)
+    }
     return [results[index] for index in range(len(spectra))]
 
 
@@ -70,6 +61,15 @@ def _result(joint: Joint, spectrum: Spectrum, start: int, with_curves: bool) -> 
     notes = first_notes(spectrum, joint.options)
     return (
         fit_of(joint, rows, shape, notes) if with_curves else joint.prediction(rows, shape, notes)
+    )
+
+
+def _is_settled(result: JointPrediction | None) -> bool:
+    if result is None:
+        return False
+    is_empty = result.references is not None and (result.code == Status.NO_EDGE).all()
+    return bool(
+        is_empty or Status.OK in result.code or Status.AXIS_OFF in result.code[~result.fitted_alone]
     )
 
 
