@@ -18,12 +18,12 @@ from scipy.optimize import least_squares
 from cuvalence.core.errors import InputError
 from cuvalence.core.result import Fit
 from cuvalence.core.status import Status
+from cuvalence.lab.calibration.parameters import ERRORS
 from cuvalence.lab.simulation.compound import Compound
 from cuvalence.lab.simulation.spectrum import Conditions
 from cuvalence.lab.training.theory import Assumptions
 from cuvalence.models.forward import background_terms, detected
 from cuvalence.physics import instrument
-from cuvalence.physics.line_shapes import KNOTS, PARAMETERS
 from cuvalence.prepare.axis import Grid, bin_weights
 
 GRID = Grid(921.0, 966.0, 0.3)
@@ -149,7 +149,7 @@ class _Problem:
     def __init__(self, compound: Compound, measurement: Measurement, assumptions: Assumptions):
         self.compound, self.measurement = compound, measurement
         self.calibration = assumptions.calibration
-        self.size = NUISANCES + len(compound.kinds) * (len(PARAMETERS) + len(KNOTS))
+        self.size = NUISANCES + len(compound.kinds) * ERRORS
         self.data = _without_background(measurement.values, measurement.energy)
         self.to_bins = _without_background(
             instrument.sampling(measurement.energy), measurement.energy
