@@ -248,5 +248,6 @@ def test_only_formulas_of_copper_get_subscripts():
     assert (
         wording.with_subscripts("Cu2O, Cu3(PO4)2 and YBa2Cu3O7") == "Cu₂O, Cu₃(PO₄)₂ and YBa₂Cu₃O₇"
     )
+    assert wording.notes_in_words(("fitted to Cu; Cu2O",)) == "Fitted to Cu; Cu₂O."
     for text in ("Cu2", "CuO_001", "S1 B2C3", "scan2", "YBa2Cu3O6.9", "Cu2Ox"):
         assert wording.with_subscripts(text) == text

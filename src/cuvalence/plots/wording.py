@@ -64,7 +64,7 @@ def as_sentence(text: str) -> str:
 
 
 def notes_in_words(notes: tuple[str, ...]) -> str:
-    return " ".join(map(as_sentence, notes))
+    return with_subscripts(" ".join(map(as_sentence, notes)))
 
 
 def axis_label(axis: SeriesAxis) -> str:
