@@ -146,6 +146,11 @@ def damage_tree(rng, file):
 def write_hdf5(rng, path):
     if rng.random() < 0.1:
         microscope.save_velox(path, {880: microscope.CUBE, -10: microscope.CUBE})
+    elif rng.random() < 0.1:
+        axis = {"offset": 880, "scale": 0.25, "units": "eV", "name": "Energy loss"}
+        described = {f"Experiments/a/axis-0@{key}": value for key, value in axis.items()}
+        data = {"Experiments/a/data": trees.MU, "Experiments/a/axis-0/axis": trees.ENERGY}
+        trees.save(path, data | described)
     else:
         stacks = [trees.POSITIONS | stack for stack in trees.STACKS.values()]
         trees.save(path, rng.choice([*trees.LAYOUTS.values(), *stacks]))

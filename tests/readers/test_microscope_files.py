@@ -65,6 +65,23 @@ def test_eds_is_refused_as_such(tmp_path):
         read(tmp_path / "a.hspy")
 
 
+def test_large_hspy_that_is_not_chunked(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "EAGER_BYTES", 0)
+    signal_of(CUBE).save(tmp_path / "a.hspy")
+    with h5py.File(tmp_path / "a.hspy", "a") as file:
+        del file["Experiments/__unnamed__/data"]
+        file["Experiments/__unnamed__/data"] = CUBE
+    assert np.array_equal(read(tmp_path / "a.hspy").intensity, CUBE)
+
+
+def test_hspy_with_an_uneven_axis(tmp_path):
+    energy = ENERGY + np.sin(ENERGY) / 10
+    hs.signals.Signal1D(edge("Cu"), axes=[{"axis": energy, "units": "eV"}]).save(
+        tmp_path / "a.hspy"
+    )
+    assert read(tmp_path / "a.hspy").energy == pytest.approx(energy)
+
+
 def test_blosc_compression(tmp_path):
     signal_of(CUBE).save(tmp_path / "a.hspy", **hdf5plugin.Blosc())
     assert np.array_equal(read(tmp_path / "a.hspy").intensity, CUBE)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import h5py
 import hdf5plugin  # noqa: F401  (registers Blosc and the other filters that detectors use)
@@ -20,6 +21,7 @@ from cuvalence.readers.scans import Contents
 
 REMEDY = "save the energies beside the data, in an array named `energy`"
 MOST_VISITS = 3  # to one group: each link to it gives it another name, but links may loop
+PLAIN_TYPES = (h5py.h5t.STRING, h5py.h5t.INTEGER, h5py.h5t.FLOAT)
 COLUMN_ATTRIBUTES = ("columns", "column_names", "labels", "header")
 
 
@@ -41,8 +43,10 @@ def read(path: Path) -> Contents:
         if velox.is_velox(file):
             return velox.read(file)
         tree = _walk(file)
+        size = sum(dataset.nbytes for dataset in tree.paths)
+        if signals := _hyperspy_signals(tree, size > limits.EAGER_BYTES):
+            return microscope.contents_of(signals)
         if plugin := _rosetta_plugin(tree):
-            size = sum(dataset.nbytes for dataset in tree.paths)
             return microscope.through_rosetta(plugin, path, size)
         found = _arrays(tree)
     missing = f"{', '.join(tree.broken_links[:3])} cannot be found; keep linked files together"
@@ -89,9 +93,12 @@ def _linked(group: h5py.Group, name: str) -> h5py.HLObject | None:
 
 
 def _texts(item: h5py.HLObject, name: str) -> list[str]:
-    with suppress(OSError, TypeError):  # an attribute that cannot be read must not cost the data
-        values = np.ravel(item.attrs.get(name, []))[: limits.MAX_OBJECTS].tolist()
-        return [v.decode(errors="replace") if isinstance(v, bytes) else str(v) for v in values]
+    # An attribute that cannot be read must not cost the data. Its type is checked first, since
+    # reading one of a damaged type can crash the HDF5 library.
+    with suppress(OSError, TypeError):
+        if name in item.attrs and item.attrs.get_id(name).get_type().get_class() in PLAIN_TYPES:
+            values = np.ravel(item.attrs[name])[: limits.MAX_OBJECTS].tolist()
+            return [v.decode(errors="replace") if isinstance(v, bytes) else str(v) for v in values]
     return []
 
 
@@ -100,9 +107,37 @@ def _names_in(texts: list[str]) -> list[str]:
     return [name.strip(" []'\"") for text in texts for name in re.split("[:,]", text)]
 
 
+def _hyperspy_signals(tree: _Tree, is_lazy: bool) -> list[microscope.Signal]:
+    """As RosettaSciIO gives them, which cannot leave an array on disk unless it is chunked."""
+    signals: list[microscope.Signal] = []
+    for path, data in tree.datasets.items():
+        folder = path.removesuffix("/data")
+        if not re.fullmatch("Experiments/[^/]+", folder) or data.dtype.kind not in "iuf":
+            continue
+        axes = [f"{folder}/axis-{dimension}" for dimension in range(data.ndim)]
+        if all(axis in tree.attributes for axis in axes):
+            parts = (f"{folder}/metadata/{part}" for part in ("General", "Signal"))
+            general, signal = (_described(tree, part) for part in parts)
+            signals.append(
+                {
+                    "data": arrays.transposed(data, range(data.ndim), is_lazy),
+                    "axes": [_described(tree, axis) for axis in axes],
+                    "metadata": {"General": general, "Signal": signal},
+                }
+            )
+    return signals
+
+
+def _described(tree: _Tree, group: str) -> dict[str, Any]:
+    """A group's attributes, and the values of an axis that is not uniform."""
+    texts = {name: "".join(value) for name, value in tree.attributes.get(group, {}).items()}
+    found = {name: text for name, text in texts.items() if text not in ("_None_", "__unnamed__")}
+    return {**found, "axis": tree.datasets.get(f"{group}/axis")}
+
+
 def _rosetta_plugin(tree: _Tree) -> str | None:
-    if any(re.fullmatch(r"Experiments/[^/]+/(axis-0|_list_\d+_axes)", p) for p in tree.attributes):
-        return "hspy"
+    if any(re.fullmatch(r"Experiments/[^/]+/_list_\d+_axes", p) for p in tree.attributes):
+        return "hspy"  # an older layout
     return "emd" if any("emd_group_type" in found for found in tree.attributes.values()) else None
 
 

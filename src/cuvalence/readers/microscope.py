@@ -40,7 +40,7 @@ def through_rosetta(plugin: str, path: Path, size: float, **options: Any) -> Con
     """`size` is that of the file's data, in bytes, once unpacked."""
     reader = import_module(f"rsciio.{plugin}").file_reader
     limits.check_limit(int(size), 4 * limits.MAX_VALUES, "bytes of data", "crop it")
-    return _contents(reader(str(path), lazy=size > limits.EAGER_BYTES, **options))
+    return contents_of(reader(str(path), lazy=size > limits.EAGER_BYTES, **options))
 
 
 def scan_of_signal(signal: Any) -> Scan:
@@ -87,17 +87,17 @@ def _read_tia(path: Path) -> Contents:
             signal["metadata"]["General"]["title"] = file.stem
             signal["metadata"]["Signal"]["signal_type"] = "EELS"
             signals.append(signal)
-    return _contents(signals)
+    return contents_of(signals)
 
 
-def _contents(signals: Sequence[Signal]) -> Contents:
+def contents_of(signals: Sequence[Signal]) -> Contents:
     scans, images, has_eds = [], [], False
     for number, signal in enumerate(signals, 1):
         data, metadata = signal.get("data"), signal.get("metadata", {})
         if data is None or data.dtype.kind not in "iuf" or len(signal["axes"]) != data.ndim:
             continue
         technique = str(metadata.get("Signal", {}).get("signal_type"))
-        described = sorted(signal["axes"], key=lambda axis: axis.get("index_in_array", 0))
+        described = sorted(signal["axes"], key=lambda axis: int(axis.get("index_in_array", 0)))
         axes = [_axis(*pair) for pair in zip(described, data.shape, strict=True)]
         title = str(metadata.get("General", {}).get("title") or number)
         if "EDS" in technique:
@@ -143,6 +143,7 @@ def _axis(description: Mapping[str, Any], size: int) -> SeriesAxis:
     limits.check_limit(size, 10 * limits.MAX_POINTS, "points on an axis", "crop it")
     values = description.get("axis")
     if values is None:
-        values = description.get("offset", 0) + description.get("scale", 1) * np.arange(size)
+        offset, scale = float(description.get("offset", 0)), float(description.get("scale", 1))
+        values = offset + scale * np.arange(size)
     values = np.asarray(values, float).reshape(size)
     return SeriesAxis(_text(description.get("name")), values, _text(description.get("units")))
