@@ -1,5 +1,6 @@
 """Fractions and state along an axis, with their bands: for a series and for a line's profile."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -24,7 +25,8 @@ from cuvalence.plots import palette, wording
 from cuvalence.viewer import parts
 
 AXIS_ROOM = 52  # pixels
-MOST_DOTS = 150
+MOST_DOTS = 150  # spectra; more get a hairline, which is also much quicker to paint
+MOST_BAND_POINTS = 600  # about one for each pixel on the screen
 STATE = ("oxidation_state", "low", "high")
 ENDS = ("", "_low", "_high")
 TRACKS = (*(tuple(name + end for end in ENDS) for name in FRACTIONS), STATE)
@@ -40,10 +42,11 @@ class Tracks:
         self._cursor = Span(dimension="height", line_color=palette.INK, line_dash="dotted")
         self._numbers = ColumnDataSource({key: [] for key in COLUMNS}, name=name)
         self._bands = ColumnDataSource({key: [] for key in COLUMNS})
-        self._label, self._plain_ticks = "", BasicTickFormatter()
+        self._label, self._plain_ticks = "", BasicTickFormatter(use_scientific=False)
         self._named_ticks = CustomJSTickFormatter(code='return labels.split(" ")[tick] ?? ""')
         self.plots: list[figure] = []
-        self._dots: list[Any] = []
+        self._dots = ColumnDataSource({key: [] for key in COLUMNS})
+        self._lines: list[Any] = []
         self.rows = np.zeros(0, int)  # from left to right
         self.positions = np.zeros(0)  # rising
         self.fractions = self.add_plot(y_range=Range1d(-0.03, 1.03), name=f"{name}-fractions")
@@ -86,10 +89,13 @@ class Tracks:
         for end in ENDS:
             by_state = column(f"fractions{end}")[self.rows].T.astype(np.float32, order="C")
             numbers |= {f"{name}{end}": row for name, row in zip(FRACTIONS, by_state, strict=True)}
-        self._numbers.data = {"x": self.positions} | {line: numbers[line] for line, *_ in TRACKS}
+        points = {"x": self.positions} | {line: numbers[line] for line, *_ in TRACKS}
+        is_long = len(rows) > MOST_DOTS
+        self._numbers.data = points
+        self._dots.data = {key: [] for key in points} if is_long else points
         self._bands.data = _outlines(self.positions, numbers)
-        for dots in self._dots:
-            dots.visible = len(rows) <= MOST_DOTS
+        for line in self._lines:
+            line.line_width = 1 if is_long else 1.6
 
     def mark(self, row: int) -> None:
         self._cursor.location = float(self.positions[np.argmax(self.rows == row)])
@@ -99,8 +105,8 @@ class Tracks:
 
     def _draw(self, plot: figure, column: str, colour: str) -> None:
         plot.patch("x", column, source=self._bands, color=colour, alpha=0.2, line_color=None)
-        plot.line("x", column, source=self._numbers, color=colour, width=1.6)
-        self._dots.append(plot.scatter("x", column, source=self._numbers, color=colour, size=3.5))
+        self._lines.append(plot.line("x", column, source=self._numbers, color=colour).glyph)
+        plot.scatter("x", column, source=self._dots, color=colour, size=3.5)
 
     def _tapped(self, event: Tap) -> None:
         if len(self.rows) and event.x is not None:
@@ -108,8 +114,17 @@ class Tracks:
 
 
 def _outlines(x: np.ndarray, numbers: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """Out along the lower bound and back along the upper, for each run of answered spectra."""
-    answered = np.flatnonzero(np.isfinite(numbers[STATE[0]]))
+    """Out along the lower bound and back along the upper, for each run of answered spectra.
+
+    In a long series, a few neighbours share one point, with the widest of their bounds.
+    """
+    starts = np.arange(0, len(x), math.ceil(len(x) / MOST_BAND_POINTS))
+    x = np.add.reduceat(x, starts) / np.diff(starts, append=len(x))
+    bounds = {
+        name: (np.fmin.reduceat(numbers[low], starts), np.fmax.reduceat(numbers[high], starts))
+        for name, low, high in TRACKS
+    }
+    answered = np.flatnonzero(np.isfinite(bounds[STATE[0]][0]))
     runs = np.split(answered, np.flatnonzero(np.diff(answered) > 1) + 1)
     gap = 2 * len(x)
     path = np.concatenate([np.r_[run, len(x) + run[::-1], gap] for run in runs])
@@ -117,5 +132,4 @@ def _outlines(x: np.ndarray, numbers: dict[str, np.ndarray]) -> dict[str, np.nda
     def outline(lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
         return np.concatenate([lower, upper, np.full(1, np.nan, lower.dtype)])[path]
 
-    bands = {name: outline(numbers[low], numbers[high]) for name, low, high in TRACKS}
-    return {"x": outline(x, x), **bands}
+    return {"x": outline(x, x)} | {name: outline(*pair) for name, pair in bounds.items()}
