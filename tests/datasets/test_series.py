@@ -154,6 +154,11 @@ def test_a_very_short_series_is_still_right(count):
     assert rmse(predict(XAS, scans(fractions), series=True), fractions) < 0.06
 
 
+def test_one_phase_is_not_rounded_to_a_pure_one():
+    fractions = np.tile([0.15, 0.85, 0], (20, 1))
+    assert coverage(predict(XAS, scans(fractions), series=True), fractions) == 1
+
+
 def test_a_misplaced_axis_gets_a_shift_that_works():
     energy = np.arange(905, 985, 0.2)
     spectra = scans(reduction(12), energy=energy)

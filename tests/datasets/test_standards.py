@@ -4,6 +4,8 @@ from simulated import edge, mixture, save_csv
 from specimens import PURE, XAS, coverage, image, reduction, rmse, scans, stripes
 
 from cuvalence import InputError, Spectrum, Status, fit, predict
+from cuvalence.analysis.options import Options
+from cuvalence.analysis.prediction import analyse, as_standards
 from cuvalence.maps.mapping import map_spectrum
 
 WIDE = np.arange(915, 975, 0.1)
@@ -61,6 +63,19 @@ def test_what_the_standards_lack_is_fitted_alone():
     )
     assert result.fitted_alone.tolist() == [False, False, False, True]
     assert result.oxidation_state == pytest.approx([0, 1, 1, 2], abs=0.1)
+
+
+@pytest.mark.parametrize("series", [False, True])
+def test_no_shift_puts_one_states_line_on_anothers(series):
+    result = predict(XAS, scans(PURE[[1] * 4]), standards=[(STANDARDS[2], 2)], series=series)
+    assert result.oxidation_state == pytest.approx(np.ones(4), abs=0.1)
+
+
+def test_a_scan_left_out_of_a_series_keeps_the_standards():
+    items = [Spectrum(XAS, scans(MIXTURES)), Spectrum(XAS[:220], scans(MIXTURES[:1])[0, :220])]
+    short = analyse(items, Options(), series=True, standards=as_standards(STANDARDS))[1]
+    assert not short.fitted_alone
+    assert "not fitted with the series" in short.notes[0]
 
 
 def test_standards_find_no_copper_in_noise():

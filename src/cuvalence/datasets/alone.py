@@ -31,7 +31,8 @@ def fit_alone(
         answers.overwrite(rows, own)
         answers.estimate.signal[rows] *= stack.scale
         causes |= {note: note for note in own.notes if note in CAUSES}
-        causes |= {"axis": str(text) for text in own.status[own.code == Status.AXIS_OFF][:1]}
+        if Status.AXIS_OFF in own.code:
+            causes["axis"] = str(own.status[own.code == Status.AXIS_OFF][0])
     return list(causes.values())
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from cuvalence.analysis.options import Options
 from cuvalence.core.records import rows_of
+from cuvalence.core.result import Estimate
 from cuvalence.core.states import STATES
 from cuvalence.datasets.amounts import Amounts
 from cuvalence.datasets.curves import squared_norms
@@ -11,7 +12,12 @@ from cuvalence.datasets.evidence import Evidence
 from cuvalence.datasets.make_up import PRESENT, count_errors, draw_amounts, make_up_covariance
 from cuvalence.datasets.oxides import fit_oxides
 from cuvalence.datasets.phases import Phases, corners
-from cuvalence.datasets.readings import Readings, at_one_thickness, reaches_continuum
+from cuvalence.datasets.readings import (
+    SIGMAS_IN_HALF_INTERVAL,
+    Readings,
+    at_one_thickness,
+    reaches_continuum,
+)
 from cuvalence.datasets.results import References
 from cuvalence.datasets.saturation import NOTICEABLE
 from cuvalence.datasets.stack import Stack
@@ -65,6 +71,10 @@ def identify(
     make_up = by_state / by_state.sum(axis=1, keepdims=True)
     corner_amounts = phases.amounts[chosen] / (atoms * by_state.sum(axis=1))[:, None]
 
+    covariance = make_up_covariance(draws) * FEW_SOURCES**2
+    if len(chosen) == 1:  # a lone phase is the purest of nothing, so its reading stands
+        make_up, covariance = purest.estimate.fractions, _covariance_of(purest.estimate)
+
     # The data leave each curve's smooth part open; the model's curve for each state supplies it.
     typical = (
         readings.components.sum(axis=0) / (readings.step @ estimate.fractions + 1e-30)[:, None]
@@ -76,7 +86,7 @@ def identify(
         make_up=make_up,
         names=_names(make_up),
         parts=_parts(edges, make_up, typical),
-        make_up_covariance=make_up_covariance(draws) * FEW_SOURCES**2,
+        make_up_covariance=covariance,
         scale_error=np.hypot(count_errors(draws), SATURATION_ERROR * saturation),
         offset=float(np.median(estimate.offset)),
         resolution=float(np.median(estimate.resolution)),
@@ -84,6 +94,16 @@ def identify(
         closest=purest.estimate.closest,
     )
     return references, corner_amounts
+
+
+def _covariance_of(reading: Estimate) -> np.ndarray:
+    """Wide enough to hold both ends of one spectrum's intervals."""
+    value = np.append(reading.fractions, reading.oxidation_state)
+    low, high = (
+        np.append(reading.fractions_low, reading.low),
+        np.append(reading.fractions_high, reading.high),
+    )
+    return np.square(np.maximum(value - low, high - value) / SIGMAS_IN_HALF_INTERVAL)[:, None, None]
 
 
 def _atom_rule(amounts: np.ndarray, atoms: np.ndarray) -> np.ndarray:

@@ -16,11 +16,14 @@ from cuvalence.datasets import curves, pooling
 from cuvalence.datasets.alone import fit_alone
 from cuvalence.datasets.amounts import Leftovers
 from cuvalence.datasets.answers import Answers, answer
-from cuvalence.datasets.learning import Learned, axis_is_off, learn
+from cuvalence.datasets.learning import Learned, learn
 from cuvalence.datasets.matching import match
 from cuvalence.datasets.outliers import SIGNIFICANT, faulty
+from cuvalence.datasets.readings import axis_is_off
 from cuvalence.datasets.results import JointPrediction, References
 from cuvalence.datasets.stack import Stack
+
+UNUSED_STANDARDS = "the standards do not explain these spectra, and were not used"
 
 
 @dataclass(frozen=True)
@@ -57,18 +60,19 @@ def analyse_stack(
     `average` is the width of a plain box; by default, neighbours that agree are averaged.
     Spectra that are not `is_ordered` have nothing to do with their neighbours.
     """
-    if references is None or (is_ordered and axis_is_off(stack, options)):
-        learned = learn(stack, options, is_series)
-        if learned is None or learned.references is None:
-            if is_series and not (learned and learned.readings.axis_is_off):
-                return all_alone(stack, options)
-            return _refused(stack, options, learned, is_series)
-        references, amounts, pooled = learned.references, learned.amounts, learned.pooled
-    else:
-        references, amounts = match(stack, references, options, is_ordered)
+    if references is not None and (matched := match(stack, references, options, is_ordered)):
+        references, amounts = matched
         pooled = (
             pooling.adaptively(amounts, stack.shape) if is_ordered else pooling.unpooled(amounts)
         )
+    else:
+        stack = replace(stack, notes=(*stack.notes, *[UNUSED_STANDARDS] * (references is not None)))
+        learned = learn(stack, options, is_series)
+        if learned is None or learned.references is None:
+            if is_series and not (learned and axis_is_off(learned.readings.estimate.code)):
+                return all_alone(stack, options)
+            return _refused(stack, options, learned, is_series)
+        references, amounts, pooled = learned.references, learned.amounts, learned.pooled
 
     leftovers: Leftovers | None = amounts.leftovers
     if not is_ordered or average == 1:
@@ -79,13 +83,15 @@ def analyse_stack(
         else pooled
     )
     answers = answer(references, amounts, shown, pooled)
+    if not is_ordered:  # a poor fit can pass for noise, and hide an edge that the model has seen
+        answers.fitted_alone[answers.estimate.code == Status.NO_EDGE] = True
     causes = fit_alone(stack, answers, options, leftovers)
     if is_ordered:
         answers.estimate.code[faulty(stack) & (answers.estimate.code != Status.OK)] = Status.NO_DATA
     notes = (
         *stack.notes,
         *references.notes,
-        *_described(stack, references, answers, average),
+        *_described(stack, references, answers, average, is_ordered),
         *causes,
     )
     return Joint(stack, options, references, answers, notes, leftovers)
@@ -151,20 +157,22 @@ def _refused(stack: Stack, options: Options, learned: Learned | None, is_series:
 
 
 def _described(
-    stack: Stack, references: References, answers: Answers, average: int | None
+    stack: Stack, references: References, answers: Answers, average: int | None, is_ordered: bool
 ) -> list[str]:
     is_ok = answers.estimate.code == Status.OK
     kind = "the standards" if references.are_standards else "references learned from the data"
     notes = [f"fitted to {kind}: {'; '.join(references.names)}"]
-    if is_ok.sum() > 1 and (span := float(np.ptp(answers.drift[is_ok]))) >= 0.05:
+    if is_ordered and is_ok.sum() > 1 and (span := float(np.ptp(answers.drift[is_ok]))) >= 0.05:
         notes.append(f"energy drift over {span:.2f} eV corrected")
     if average is not None and average > 1:
         box = " × ".join([str(average)] * (1 + (stack.shape[0] > 1)))
         notes.append(f"averaged over {box} pixels")
     elif is_ok.any() and (typical := float(np.median(answers.averaged[is_ok]))) >= 1.5:
         notes.append(f"averaged with neighbours that agree within noise, typically {typical:.0f}")
-    elif stack.count > 1:
+    elif is_ordered and stack.count > 1:
         notes.append("few or no spectra averaged" if average is None else "not averaged")
     if alone := int((answers.fitted_alone & is_ok).sum()):
-        notes.append(f"fitted alone, as the references do not explain them: {alone}")
+        notes.append(
+            f"{alone} of {stack.count} fitted alone, as the references do not explain them"
+        )
     return notes

@@ -13,7 +13,7 @@ from cuvalence.datasets.outliers import faulty
 from cuvalence.datasets.phases import find_phases
 from cuvalence.datasets.pooling import Pooled
 from cuvalence.datasets.projection import Basis
-from cuvalence.datasets.readings import Readings, read_spectra
+from cuvalence.datasets.readings import Readings, axis_is_off, read_spectra
 from cuvalence.datasets.results import References
 from cuvalence.datasets.stack import Stack
 from cuvalence.datasets.subspace import choose_examples, shared_curves
@@ -55,9 +55,9 @@ def learn(stack: Stack, options: Options, is_series: bool) -> Learned | None:
 
     spectra = phases.amounts @ shapes + phases.background @ stack.backgrounds
     readings = read_spectra(stack.energy, spectra, options)
-    if stretches.axis_is_off:
+    if axis_is_off(stretches.estimate.code):
         return Learned(None, amounts, pooled, stretches)
-    if readings.axis_is_off or not readings.is_ok.any():
+    if axis_is_off(readings.estimate.code) or not readings.is_ok.any():
         return Learned(None, amounts, pooled, readings)
     ok, series = readings.is_ok, is_series and stack.shape[0] == 1
     references, corner_amounts = identify(
@@ -71,10 +71,6 @@ def learn(stack: Stack, options: Options, is_series: bool) -> Learned | None:
         amounts = measure(basis, amounts.drift, TOLERANCE)
         pooled = pooling.adaptively(amounts, stack.shape)
     return Learned(references, amounts, pooled, readings)
-
-
-def axis_is_off(stack: Stack, options: Options) -> bool:
-    return _read_stretches(stack, stack.survey.valid & ~faulty(stack), options)[1].axis_is_off
 
 
 def _read_stretches(

@@ -12,44 +12,84 @@ from cuvalence.datasets import drift
 from cuvalence.datasets.amounts import Amounts, measure
 from cuvalence.datasets.outliers import faulty
 from cuvalence.datasets.projection import Basis
+from cuvalence.datasets.readings import axis_is_off
 from cuvalence.datasets.results import References
 from cuvalence.datasets.stack import Stack
 from cuvalence.datasets.standards import blurred
+from cuvalence.datasets.store import READ_ROWS
 
 REACH = 4.5  # eV by which spectra may lie from the true axis, as for the default model
 CLOSE_FIT = 0.08  # the misfit within which standards overrule the model's verdict
 BLURS = (0.0, 0.2, 0.35, 0.5, 0.7, 0.9, 1.2, 1.5, 1.9, 2.4)  # eV FWHM
 STRETCHES = 64
-STANDARDS_TOLERANCE = 0.25  # of misfit; they were measured apart, and perhaps elsewhere
+STATE_MARGIN, OFFSET_MARGIN = 0.15, 0.8  # beyond the model's interval; and in eV
+STANDARDS_TOLERANCE = 0.2  # of misfit; they were measured apart, and perhaps elsewhere
 
 
 def match(
     stack: Stack, references: References, options: Options, is_ordered: bool
-) -> tuple[References, Amounts]:
-    """Standards are first blurred to the spectra's resolution, and are returned so."""
+) -> tuple[References, Amounts] | None:
+    """Standards are first blurred to the spectra's resolution, and are returned so.
+
+    None if they fail on most of an ordered data set, or if its axis is misplaced.
+    """
     usable = stack.survey.valid & ~(is_ordered and faulty(stack))
     middles, means = drift.stretch_means(stack, STRETCHES, usable)
     rows, reach = means.store.read(0, means.count), REACH + abs(references.offset)
+    drifts, explained = drift.search(
+        Basis(stack, references.energy, references.curves), rows, reach
+    )
+    strength = explained / means.survey.roughness
+    if (clearest := np.argsort(-strength)[: min(4, np.sum(strength > drift.CLEAR_EDGE))]).size:
+        references = _best_blurred(stack, references, rows[clearest], drifts[clearest])
     basis = Basis(stack, references.energy, references.curves)
-    drifts, explained = drift.search(basis, rows, reach)
-    is_clear = explained > drift.CLEAR_EDGE * means.survey.roughness
-    if is_clear.any():
-        best = np.argsort(-explained / (means.survey.roughness + 1e-30) * is_clear)[:4]
-        references = _best_blurred(stack, references, rows[best], drifts[best])
-        basis = Basis(stack, references.energy, references.curves)
-    if is_ordered:
-        start = drift.between(stack.count, middles[is_clear], drifts[is_clear])
-    else:
-        parts = (stack.store.read(row, row + 4096) for row in range(0, stack.count, 4096))
-        start = np.concatenate([drift.search(basis, part, reach)[0] for part in parts])
-    amounts = measure(basis, start, STANDARDS_TOLERANCE, is_ordered)
     if not is_ordered:
-        # With a free shift, almost any bump fits some standard. No neighbour can vouch for it here.
-        spectra = Spectrum(stack.energy, stack.spectra(np.arange(stack.count)))
-        verdict = predict_each(spectra, replace(options, shift=0.0, closest=0)).code
-        is_novel = (verdict == Status.UNEXPLAINED) & (amounts.misfit < CLOSE_FIT)
-        amounts.unexplained[(verdict != Status.OK) & ~is_novel & amounts.valid] = True
+        parts = (stack.store.read(row, row + READ_ROWS) for row in range(0, stack.count, READ_ROWS))
+        start = np.concatenate([drift.search(basis, part, reach)[0] for part in parts])
+        amounts = measure(basis, start, STANDARDS_TOLERANCE, is_ordered=False)
+        _check(stack, references, amounts, options, np.flatnonzero(amounts.valid))
+        return references, amounts
+
+    trial = measure(
+        Basis(means, references.energy, references.curves), drifts, STANDARDS_TOLERANCE, False
+    )
+    codes = _check(means, references, trial, options, np.arange(means.count))
+    is_matched = trial.usable & (strength > drift.CLEAR_EDGE)
+    if is_matched.sum() < (codes != Status.NO_EDGE).sum() / 4 or axis_is_off(codes):
+        return None
+    start = drift.between(stack.count, middles[is_matched], trial.drift[is_matched])
+    amounts = measure(basis, start, STANDARDS_TOLERANCE)
+    _check(
+        stack,
+        references,
+        amounts,
+        options,
+        np.flatnonzero(amounts.usable & (amounts.misfit > CLOSE_FIT)),
+    )
     return references, amounts
+
+
+def _check(
+    stack: Stack, references: References, amounts: Amounts, options: Options, rows: np.ndarray
+) -> np.ndarray:
+    """Mark as unexplained those rows whose match the model contradicts. Returns its verdicts.
+
+    With a free shift, almost any line fits some standard. Only a close fit overrules the model.
+    """
+    verdicts = np.zeros(len(rows), np.int8)
+    for start in range(0, len(rows), READ_ROWS):
+        part = rows[start : start + READ_ROWS]
+        spectra = Spectrum(stack.energy, stack.spectra(part))
+        alone = predict_each(spectra, replace(options, shift=0.0, closest=0))
+        values, misfit = amounts.values[part].clip(min=0) + 1e-30, amounts.misfit[part]
+        state = values @ references.oxidation_state / values.sum(axis=1)
+        agrees = np.maximum(alone.low - state, state - alone.high) < STATE_MARGIN
+        agrees &= np.abs(amounts.drift[part] + references.offset - alone.offset) < OFFSET_MARGIN
+        is_edge = np.isin(alone.code, [Status.OK, Status.UNEXPLAINED])
+        is_kept = is_edge & ((misfit < CLOSE_FIT) | (agrees & (misfit < STANDARDS_TOLERANCE)))
+        amounts.unexplained[part] |= ~is_kept
+        verdicts[start : start + READ_ROWS] = alone.code
+    return verdicts
 
 
 def _best_blurred(

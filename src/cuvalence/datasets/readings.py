@@ -35,10 +35,10 @@ class Readings:
     def is_ok(self) -> np.ndarray:
         return (self.estimate.code == Status.OK) & (self.step > 0)
 
-    @property
-    def axis_is_off(self) -> bool:
-        """For all the spectra: on a misplaced axis, a few may pass for some other mixture."""
-        return bool(2 * np.sum(self.estimate.code == Status.AXIS_OFF) > self.is_ok.sum())
+
+def axis_is_off(codes: np.ndarray) -> bool:
+    """For a whole data set: on a misplaced axis, a few spectra may pass for some other mixture."""
+    return bool(2 * np.sum(codes == Status.AXIS_OFF) > np.sum(codes == Status.OK))
 
 
 def read_spectra(energy: np.ndarray, spectra: np.ndarray, options: Options) -> Readings:

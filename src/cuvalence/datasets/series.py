@@ -21,6 +21,8 @@ from cuvalence.datasets.stack import read_stack
 from cuvalence.datasets.standards import Standard, from_standards, last_energy
 from cuvalence.prepare.axis import USED_RANGE, UnusableAxis
 
+FEWEST_TO_LEARN_FROM = 3  # spectra
+LEFT_OUT = "not fitted with the series, as its energy range or low-loss data differ"
 LARGEST_SHORTFALL = 2.0  # eV by which a scan's range may fall short of the usual one
 
 
@@ -38,12 +40,21 @@ def analyse_together(
     spectrum is fitted to the standards on its own.
     """
     references = from_standards(standards, options) if standards else None
-    groups = [_on_one_axis(spectra, options.shift)] if series else _by_axis(spectra)
+    together = _on_one_axis(spectra, options.shift) if series else {}
+    if references is None and sum(item.count for item in together.values()) < FEWEST_TO_LEARN_FROM:
+        together = {}
+    others = {index: item for index, item in enumerate(spectra) if index not in together}
+    if together:
+        others = {i: replace(item, notes=(*item.notes, LEFT_OUT)) for i, item in others.items()}
+        spectra = [others.get(index, item) for index, item in enumerate(spectra)]
     results: dict[int, JointPrediction] = {}
-    for group in filter(None, groups):
+    for group in filter(None, [together, *(_by_axis(others) if references else ())]):
         with suppress(UnusableAxis):
             stack = read_stack(_joined(list(group.values())), options, last_energy(references))
-            joint = analyse_stack(stack, options, references, is_ordered=series, is_series=series)
+            is_series = group is together
+            joint = analyse_stack(
+                stack, options, references, is_ordered=is_series, is_series=is_series
+            )
             starts = np.cumsum([0, *(item.count for item in group.values())])
             for index, start in zip(group, starts, strict=False):
                 results[index] = _result(joint, spectra[index], start, with_curves)
@@ -85,10 +96,10 @@ def _as_joint(alone: Prediction, references: References | None) -> JointPredicti
     )
 
 
-def _by_axis(spectra: Sequence[Spectrum]) -> list[dict[int, Spectrum]]:
+def _by_axis(spectra: dict[int, Spectrum]) -> list[dict[int, Spectrum]]:
     """By their index, the items that can be read as one."""
     groups: dict[bytes | int, dict[int, Spectrum]] = defaultdict(dict)
-    for index, spectrum in enumerate(spectra):
+    for index, spectrum in spectra.items():
         if spectrum.count:
             groups[index if spectrum.low_loss else spectrum.energy.tobytes()][index] = spectrum
     return list(groups.values())

@@ -105,9 +105,8 @@ def _check(spectrum: Spectrum, options: Options, average: int | None) -> None:
     if not options.model.fits_data:
         raise InputError("the forest gives no fractions to map; use the default model")
     if len(shape) not in (1, 2) or spectrum.count < 2:
-        raise InputError(
-            f"holds spectra of shape {shape}, not a line or an image; use `cuvalence predict`"
-        )
+        held = "one spectrum" if spectrum.count == 1 else f"spectra of shape {shape}"
+        raise InputError(f"holds {held}, not a line or an image; use `cuvalence predict`")
     if spectrum.count > MAX_PIXELS:
         raise InputError(f"more than {MAX_PIXELS:,} pixels; crop or bin it")
     is_odd = isinstance(average, Integral) and average % 2 == 1
