@@ -16,6 +16,7 @@ def measured(fractions):
 
 
 STANDARDS = [(measured(pure), state) for state, pure in enumerate(np.eye(3))]
+L3_OF_METAL = Spectrum(*(array[ENERGY < 945] for array in STANDARDS[0][0]))
 EDGES = per_atom(prepared(measured(np.eye(3))))
 
 
@@ -54,6 +55,7 @@ def test_a_forest_that_takes_cu_for_cu2o_gets_no_corrected_state_for_either():
         ([(STANDARDS[1][0], 0), (STANDARDS[0][0], 1), STANDARDS[2]], "do not rise"),
         ([(measured(np.zeros(3)), 0), *STANDARDS[1:]], "state 0: no Cu edge"),
         ([(measured(np.eye(3)), 0), *STANDARDS[1:]], "several spectra"),
+        ([(L3_OF_METAL, 0), *STANDARDS[1:]], "state 0: energy range too short"),
     ],
 )
 def test_unusable_standards_are_refused(standards, cause):

@@ -43,11 +43,12 @@ def _checked(standards: Sequence[tuple[Spectrum, float]], options: Options) -> l
         )
     found = []
     for spectrum, state in by_state:
-        result = predict_each(spectrum, replace(options, model=options.fitting_model))
+        result = predict_each(spectrum, options)  # the forest needs a longer range than the fit
         if spectrum.count != 1 or result.code != Status.OK:
             problem = "holds several spectra" if spectrum.count != 1 else result.status.item()
             raise InputError(f"the standard of state {state:g}: {problem}; give one good spectrum")
-        found.append(result.oxidation_state.item())
+        fitted = predict_each(spectrum, replace(options, model=options.fitting_model))
+        found.append(fitted.oxidation_state.item())
     if (np.diff(found) <= 0).any():
         raise InputError(
             "the standards do not rise in state; give Cu(0), Cu(I) and Cu(II), in that order"
