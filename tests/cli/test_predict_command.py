@@ -121,6 +121,13 @@ def test_standards_in_each_form(words):
     assert "CuO.csv=2" in json.loads(read_table()[0]["options"])["standards"]
 
 
+def test_the_terminal_marks_a_spectrum_that_the_standards_do_not_explain(capsys):
+    save_csv("oxide.csv", ENERGY, measured([0, 0, 1], seed=1))
+    assert predict("Cu.csv oxide.csv --standards CuO.csv=2") == 0
+    _, metal, oxide, *_ = capsys.readouterr().out.splitlines()
+    assert ("ok, alone" in metal, "ok, alone" in oxide) == (True, False)
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

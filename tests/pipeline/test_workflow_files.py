@@ -53,6 +53,12 @@ def test_init_drops_only_the_example_structures_and_overwrites_nothing(tmp_path,
     assert path.read_text() == "mine"
 
 
+def test_init_on_a_file_asks_for_a_folder(tmp_path, capsys):
+    (tmp_path / "notes").touch()
+    assert main(["init", str(tmp_path / "notes")]) == 2
+    assert "is a file; give a folder" in capsys.readouterr().err
+
+
 def test_no_script_imports_a_module_that_windows_lacks():
     sources = (path.read_text("utf-8") for path in TEMPLATE.glob("workflow/**/*.py"))
     modules = set(re.findall(r"^from (cuvalence\S*) import", "\n".join(sources), re.MULTILINE))

@@ -7,6 +7,7 @@ from pathlib import Path
 from ruamel.yaml import YAML
 
 from cuvalence.core.errors import InputError
+from cuvalence.exports.publish import check_folder
 from cuvalence.lab.pipeline.template import TEMPLATE
 
 PARTS = ("Snakefile", "config", "corpus", "envs", "profiles", "workflow")
@@ -20,6 +21,7 @@ def run(options: Namespace) -> int:
     folder: Path = options.folder
     if taken := [name for name in PARTS if (folder / name).exists()]:
         raise InputError(f"{folder / taken[0]}: already exists; choose an empty folder")
+    check_folder(folder)
     folder.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(TEMPLATE / "Snakefile", folder / "Snakefile")
     for name in PARTS[1:]:

@@ -62,7 +62,8 @@ def table_lines(rows: list[Row], has_header: bool = True, name_width: int = 0) -
             continue
         others = [getattr(result.forest, name) for name in titles] if forest else result.fractions
         numbers = [f"{result.oxidation_state:z.2f}", f"{result.low:z.2f} to {result.high:.2f}"]
-        cells.append([_name(row), *numbers, *map(_shown, others), "ok", _similar(result)])
+        status = "ok, alone" if getattr(result, "fitted_alone", False) else "ok"
+        cells.append([_name(row), *numbers, *map(_shown, others), status, _similar(result)])
     widths = [
         max(len(line[column]) for line in cells if column < len(line) - 1)
         for column in range(len(cells[0]) - 1)

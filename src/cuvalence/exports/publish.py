@@ -51,7 +51,7 @@ def check_replaceable(path: Path, overwrite: bool = False) -> None:
 def check_folder(folder: Path) -> None:
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir():
-        raise InputError(f"{nearest}: is a file; give a folder for the results")
+        raise InputError(f"{nearest}: is a file; give a folder")
     if not os.access(nearest, os.W_OK):
         raise InputError(f"{nearest}: no permission to write here; choose another folder")
 
