@@ -162,6 +162,11 @@ def test_blank_is_subtracted_and_not_itself_predicted():
     assert column("cu2") == pytest.approx([0], abs=0.05)
 
 
+def test_a_shift_may_be_pasted_with_a_typographic_minus():
+    assert predict("Cu2O.csv --out out.csv --shift −0,5") == 0
+    assert json.loads(read_table()[0]["options"])["shift"] == -0.5
+
+
 def test_shift_and_low_loss_options():
     loss = np.arange(-20, 60, 0.25)
     save_csv("off.csv", ENERGY + 8, edge("CuO"))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from cuvalence.analysis import numerals
 from cuvalence.core.errors import InputError
 from cuvalence.core.spectrum import SeriesAxis
 
@@ -104,10 +105,9 @@ def from_sheet(cells: Sequence[Sequence[str]], names: Sequence[SpectrumName]) ->
 
 def _value(text: str) -> float:
     try:
-        value = float(text.replace(",", ".").replace("−", "-"))
+        return numerals.number(text)
     except ValueError:
         return np.nan
-    return value if np.isfinite(value) else np.nan
 
 
 def _rows_by_name(keys: list[str], names: Sequence[SpectrumName]) -> np.ndarray:

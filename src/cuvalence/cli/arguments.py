@@ -1,10 +1,10 @@
 """Options that several commands share, and the settings that they stand for."""
 
-import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
 from pathlib import Path
 
 from cuvalence.analysis.files import Selection
+from cuvalence.analysis.numerals import number
 from cuvalence.analysis.options import Options
 from cuvalence.analysis.settings import Settings
 from cuvalence.core.errors import InputError
@@ -12,13 +12,6 @@ from cuvalence.core.states import STANDARDS
 from cuvalence.plots.output import FORMATS
 
 CLOSEST = 3  # similar materials named for each spectrum
-
-
-def number(text: str) -> float:
-    """With a decimal point or comma."""
-    if not math.isfinite(value := float(text.replace(",", "."))):
-        raise ValueError(text)
-    return value
 
 
 def add_analysis_arguments(parser: ArgumentParser, *, for_series: bool = True) -> None:

@@ -4,11 +4,11 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
+from cuvalence.analysis.numerals import number
 from cuvalence.cli.arguments import (
     add_format_argument,
     add_overwrite_argument,
     add_selection_arguments,
-    number,
 )
 from cuvalence.core.errors import InputError
 from cuvalence.lab.corpus.presets import PRESETS

@@ -1,14 +1,13 @@
 """The settings that the page can change. Each change asks for a new fit at once."""
 
-import math
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from bokeh.layouts import column, row
 from bokeh.models import Select, TextInput, Widget
 
+from cuvalence.analysis.numerals import number
 from cuvalence.core.elements import parse_elements
 from cuvalence.core.errors import InputError
 from cuvalence.viewer import parts
@@ -98,7 +97,7 @@ class Controls:
 
 
 def _electronvolts(typed: str) -> float:
-    with suppress(ValueError):
-        if math.isfinite(shift := float(typed.replace(",", ".").replace("−", "-").strip() or 0)):
-            return shift
-    raise InputError(f"the shift is {typed!r}; give a number of eV")
+    try:
+        return number(typed.strip() or "0")
+    except ValueError:
+        raise InputError(f"the shift is {typed!r}; give a number of eV") from None

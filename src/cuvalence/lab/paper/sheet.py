@@ -13,6 +13,7 @@ from urllib.request import urlopen
 from charset_normalizer import from_bytes
 
 from cuvalence import storage
+from cuvalence.analysis.numerals import number
 from cuvalence.core.errors import InputError
 
 COLUMNS = ("file", "compound", "technique", "oxidation_state", "elements", "standard", "shift_eV")
@@ -139,4 +140,4 @@ def _row(cells: dict[str, str]) -> Row:
 
 
 def _number(text: str) -> float:
-    return float(text.replace(",", ".").replace("−", "-") or "nan")
+    return math.nan if text.lower() in ("", "nan") else number(text)
