@@ -88,8 +88,8 @@ def series(_, scale):
 def memory(scratch, scale):
     """A tenth of 4 GB and all of it, as a square image and as a single row."""
     particle = simulate_particle((100, 100), counts=200)[0]
-    band = np.tile(particle.intensity, (1, 10, 1)).reshape(-1, len(particle.energy))
-    band = band[: round(100 * scale) * 1000]
+    rows = particle.intensity[:: max(round(1 / scale), 1)]
+    band = np.tile(rows, (1, 10, 1)).reshape(-1, len(particle.energy))
     for columns in (1000, None):
         for copies in (1, 10):
             path, count = scratch / "large.h5", copies * len(band)
@@ -99,8 +99,8 @@ def memory(scratch, scale):
                 data = file.create_dataset("counts", (*shape, band.shape[1]), "f4")
                 for start in range(0, count, len(band)):
                     if columns:
-                        rows = slice(start // columns, (start + len(band)) // columns)
-                        data[rows] = band.reshape(-1, *data.shape[1:])
+                        first = start // columns
+                        data[first : first + len(rows)] = band.reshape(-1, *data.shape[1:])
                     else:
                         data[0, start : start + len(band)] = band
             began = time.perf_counter()

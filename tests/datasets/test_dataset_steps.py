@@ -67,7 +67,7 @@ def test_a_phase_beyond_a_corner_shows_that_it_is_impure():
 def test_conservation_mends_a_miscount_but_not_a_dissolution():
     time = np.linspace(0, 1, 100)
     second = 1 / (1 + np.exp((0.5 - time) / 0.04))
-    evidence = two_corners(0).with_count_error(has_continuum=True)
+    evidence = two_corners(0).with_count_error(is_well_known=True)
 
     def ratio(seeming_atoms):
         scans = np.column_stack([1 - second, seeming_atoms * second])

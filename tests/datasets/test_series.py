@@ -95,6 +95,14 @@ def test_l3_alone_is_enough():
     assert coverage(result, reduction()) > 0.9
 
 
+def test_very_few_channels_are_answered_alone():
+    energy = np.arange(925, 941.0)
+    spectra = scans(reduction(20), energy=energy)
+    together, alone = (predict(energy, spectra, series=series) for series in (True, False))
+    assert together.oxidation_state == pytest.approx(alone.oxidation_state, abs=0.02, nan_ok=True)
+    assert together.fitted_alone.all()
+
+
 def test_shared_saturation_is_undone():
     mu = mixture(reduction(), XAS)
     spectra = np.random.default_rng(0).normal(1.3 * mu / (1 + 0.3 * mu), 0.01)

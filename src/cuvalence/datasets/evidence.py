@@ -15,7 +15,7 @@ from cuvalence.datasets.readings import SIGMAS_IN_HALF_INTERVAL
 
 LEAST_ERROR = 0.01  # of a fraction
 MIXTURE_ERROR = 0.1  # at least, of a fraction read in a phase that is no corner
-COUNT_ERRORS = {True: 0.1, False: 0.2}  # relative, of a state's atoms; by reach of the continuum
+COUNT_ERRORS = {True: 0.1, False: 0.2}  # relative; for the oxides with their continuum, or not
 READ_STEP_ERROR = 0.05  # relative, of one spectrum's number of atoms
 CONTINUUM_ERROR = 0.03  # relative; phases differ so much in their fine structure there
 STEP_ERROR = 0.1  # relative; plural scattering raises every phase's continuum
@@ -79,13 +79,13 @@ class Evidence:
             self, amounts=amounts, covariance=self.covariance + np.diag(np.square(change))
         )
 
-    def with_count_error(self, has_continuum: bool) -> "Evidence":
+    def with_count_error(self, is_well_known: bool) -> "Evidence":
         """Each state's amounts may all be wrong by one factor."""
         amounts, same_state = (
             self.amounts.ravel(),
             np.tile(np.eye(len(STATES)), (len(self.amounts),) * 2),
         )
-        extra = np.outer(amounts, amounts) * same_state * COUNT_ERRORS[has_continuum] ** 2
+        extra = np.outer(amounts, amounts) * same_state * COUNT_ERRORS[is_well_known] ** 2
         return replace(self, covariance=self.covariance + extra)
 
     def given_continuum(

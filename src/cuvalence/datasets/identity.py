@@ -58,7 +58,8 @@ def identify(
     evidence = Evidence.from_readings(shares, chosen, estimate)
     if oxides:
         evidence = Evidence.from_oxides(oxides).blended(evidence)
-    evidence = evidence.with_count_error(reaches_continuum(stack.energy)).given_continuum(
+    is_well_known = oxides is not None and reaches_continuum(stack.energy)
+    evidence = evidence.with_count_error(is_well_known).given_continuum(
         shares, readings.continuum / phase_atoms, readings.background / phase_atoms
     )
     # A weak white line can pass for saturation, so both judges must see it.

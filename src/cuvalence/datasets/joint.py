@@ -23,6 +23,8 @@ from cuvalence.datasets.readings import axis_is_off
 from cuvalence.datasets.results import JointPrediction, References
 from cuvalence.datasets.stack import Stack
 
+FEWEST_CHANNELS = 24  # with fewer, noise cannot be told from the edge's own structure
+TOO_FEW_CHANNELS = "too few channels to learn references from; each spectrum fitted alone"
 UNUSED_STANDARDS = "the standards do not explain these spectra, and were not used"
 
 
@@ -60,6 +62,8 @@ def analyse_stack(
     `average` is the width of a plain box; by default, neighbours that agree are averaged.
     Spectra that are not `is_ordered` have nothing to do with their neighbours.
     """
+    if references is None and len(stack.energy) < FEWEST_CHANNELS and average in (None, 1):
+        return all_alone(replace(stack, notes=(*stack.notes, TOO_FEW_CHANNELS)), options)
     if references is not None and (matched := match(stack, references, options, is_ordered)):
         references, amounts = matched
         pooled = (
