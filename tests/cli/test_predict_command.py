@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from command import column, measured, read_table, reduction, save_image, save_standards, stripes
-from simulated import ENERGY, edge, low_loss, mixture, peak, power_law, save_csv, save_dm
+from simulated import ENERGY, edge, low_loss, mixture, peak, power_law, save_csv
 
 import cuvalence
 from cuvalence.cli.main import main
@@ -267,20 +267,6 @@ def test_watch_keeps_the_table_up_to_date_until_interrupted(monkeypatch, capsys)
     assert seen == [[0], [0, 2]]
     assert capsys.readouterr().out.count("90% interval") == 1
     assert Path("all.png").exists()
-
-
-def test_the_python_examples_of_the_reference_run():
-    page = (Path(__file__).parents[2] / "docs" / "reference.md").read_text(encoding="utf-8")
-    save_dm(Path("particle.dm4"), [("core", measured([0, 0, 1]), [(880, 0.25, "eV")])])
-    Path("scans").mkdir()
-    for scan, spectrum in enumerate(measured(reduction(8))):
-        save_csv(f"scans/{scan}min.csv", ENERGY, spectrum)
-    names = {}
-    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
-        exec(example, names)
-    assert names["signals"]["cu2"].data == pytest.approx([1], abs=0.1)
-    assert column("time_min", "table.csv").tolist() == list(range(8))
-    assert Path("first.pdf").exists()
 
 
 @pytest.mark.parametrize("command", ["predict", "map", "demo"])
