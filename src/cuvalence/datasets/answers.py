@@ -22,7 +22,7 @@ from cuvalence.prepare.edge import EDGE_START
 
 FAINT = 0.06  # of the typical amount of Cu; an imperfect background can leave as much
 CANCELLING = 0.1  # of the references' amounts; their total is not known better
-MISFIT_ERROR = 0.3  # of a fraction, for each unit of misfit
+MISFIT_ERROR = 0.6  # of a fraction, for each unit of misfit
 ROWS_AT_A_TIME = 16_384
 
 

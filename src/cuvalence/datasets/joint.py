@@ -87,7 +87,8 @@ def analyse_stack(
         else pooled
     )
     answers = answer(references, amounts, shown, pooled)
-    if not is_ordered:  # a poor fit can pass for noise, and hide an edge that the model has seen
+    if references.are_standards and stack.shape[0] == 1 and (is_series or not is_ordered):
+        # A poor fit can pass for noise, and hide an edge that the model would see.
         answers.fitted_alone[answers.estimate.code == Status.NO_EDGE] = True
     causes = fit_alone(stack, answers, options, leftovers)
     if is_ordered:

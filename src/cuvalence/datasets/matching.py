@@ -22,7 +22,7 @@ REACH = 4.5  # eV by which spectra may lie from the true axis, as for the defaul
 CLOSE_FIT = 0.08  # the misfit within which standards overrule the model's verdict
 BLURS = (0.0, 0.2, 0.35, 0.5, 0.7, 0.9, 1.2, 1.5, 1.9, 2.4)  # eV FWHM
 STRETCHES = 64
-STATE_MARGIN, OFFSET_MARGIN = 0.15, 0.8  # beyond the model's interval; and in eV
+STATE_MARGIN, OFFSET_MARGIN = 0.02, 0.8  # beyond the model's interval; and in eV
 STANDARDS_TOLERANCE = 0.2  # of misfit; they were measured apart, and perhaps elsewhere
 
 
