@@ -106,16 +106,20 @@ specimens:
   series: # by their first kind; the others may be mixed with it
     - { share: 0.44, kinds: [Cu, Cu2O, CuO], present: [0.63, 0.63, 0.56], amounts: [1, 1, 1] }
     - { share: 0.06, kinds: [Cu(II), Cu2O, Cu], present: [1, 0.6, 0.5], amounts: [1, 1, 1] }
-    - share: 0.07
+    - share: 0.055
       kinds: [alloy, Cu2O, CuO]
       present: [1, 0.25, 0.2]
       amounts: [2, 1, 1]
-      caution: 4
+      caution: 5
     - { share: 0.05, kinds: [ionic Cu(I), Cu(II), Cu], present: [1, 0.35, 0.08], amounts: [2, 1, 1] }
-    - share: 0.13
+    - share: 0.115
       kinds: [covalent Cu(I), Cu(II), Cu, Cu(I) with holes]
       present: [1, 0.2, 0.05, 0.1]
       amounts: [3, 1, 1, 1]
+    - share: 0.03 # sulfides reduced in an electrolyser, and sulfided metal
+      kinds: [covalent Cu(I), Cu, Cu2O]
+      present: [1, 1, 0.2]
+      amounts: [1, 1, 1]
     - { share: 0.05, kinds: [Cu(I) with holes, Cu(II)], present: [1, 0.25], amounts: [3, 1] }
     - { share: 0.07, kinds: [Cu(II), ionic Cu(I)], present: [1, 0.25], amounts: [2, 1] }
     - { share: 0.025, kinds: [Cu(III), Cu(II)], present: [1, 0.5], amounts: [1, 1], caution: 6 }
@@ -138,6 +142,7 @@ overlaps:
   listed_share: 0.03
   shown_share: [0.9, 0.4, 0.2]
   height: [0.1, 3.0]
+  praseodymium_height: [0.2, 25.0]
   praseodymium_position: [929.2, 931.4]
   praseodymium_width: [1.6, 3.6]
   praseodymium_split: [19.4, 20.6]

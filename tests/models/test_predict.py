@@ -230,3 +230,26 @@ def test_measured_spectra_read_as_saved(reference):
     assert {str(result.status) for result, _ in results} == {"ok"}
     errors = [result.oxidation_state - float(truth) for result, truth in results if truth]
     assert np.sqrt(np.mean(np.square(errors))) < 0.2
+
+
+@pytest.mark.parametrize("step", [0.5, 0.7, 1.0])
+def test_a_coarse_white_line_without_its_l2_is_no_spike(step):
+    energy = np.arange(915.1, 944, step)
+    result = predict(
+        energy, edge("CuO", energy) + np.random.default_rng(0).normal(0, 0.01, len(energy))
+    )
+    assert result.oxidation_state == pytest.approx(2, abs=0.25)
+    assert not any("spike" in note for note in result.notes)
+
+
+def test_a_scan_that_skips_from_l3_to_l2_is_read_as_its_l3():
+    first, both = ENERGY < 941, (ENERGY < 941) | ((ENERGY > 948) & (ENERGY < 960))
+    result = predict(ENERGY[both], HALF_OXIDISED[both])
+    assert result.oxidation_state == state(ENERGY[first], HALF_OXIDISED[first])
+    assert "only the data before the gap at 940.75 eV were used" in result.notes
+
+
+def test_an_axis_that_is_wrongly_declared_calibrated_is_pointed_out():
+    true, wrong = (predict(ENERGY + error, HALF_OXIDISED, calibrated=True) for error in (0, 1.5))
+    assert "drop --calibrated" in wrong.notes[-1]
+    assert not any("--calibrated" in note for note in true.notes)

@@ -21,6 +21,8 @@ from cuvalence.prepare import notes
 from cuvalence.prepare.axis import UnusableAxis
 from cuvalence.prepare.source import Source, make_source
 
+SUSPECT_OFFSET = 0.6  # eV; twice what a calibrated axis may be off
+
 
 @dataclass(frozen=True)
 class _Part:
@@ -127,6 +129,7 @@ def _concluded(
     done = [
         *first_notes(spectrum, options),
         *notes.describe(layout.axis, notes.total(answer.tally for answer in answers)),
+        *_calibration_notes(estimate, options),
         *(Cause(cause).text for cause in sorted(causes)),
     ]
     shape = spectrum.intensity.shape[:-1]
@@ -141,6 +144,15 @@ def _concluded(
         for rows in (answered.data, found.background, found.components)
     )
     return assembly.with_curves(result, layout.fitted_energy.copy(), data, background, components)
+
+
+def _calibration_notes(estimate: Estimate, options: Options) -> list[str]:
+    offsets = estimate.offset[estimate.code == Status.OK]
+    if not (options.calibrated and offsets.size and abs(np.median(offsets)) > SUSPECT_OFFSET):
+        return []
+    return [
+        f"the fit finds the axis {np.median(offsets):+.1f} eV off; check it, or drop --calibrated"
+    ]
 
 
 def _with_own_numbers(verdict: Estimate, spectrum: Spectrum, options: Options) -> Estimate:

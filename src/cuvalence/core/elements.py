@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +35,7 @@ def parse_elements(elements: str | Iterable[str] | None) -> frozenset[str] | Non
     if elements is None:
         return None
     is_list = isinstance(elements, Iterable) and not isinstance(elements, str)
-    parts = list(elements) if is_list else [elements]
+    parts: list[Any] = list(elements) if is_list else [elements]
     if not all(isinstance(part, str) for part in parts):
         raise InputError(f"the elements are {elements!r}; give symbols, as in Cu,Fe,S")
     text = unicodedata.normalize("NFKC", ",".join(parts)).replace("CU", "Cu")

@@ -14,7 +14,7 @@ SHARED = {"shared": True}  # the metadata of a member that belongs to all rows a
 def combined(records: Sequence[Record], combine: Callable[[list[np.ndarray]], Any]) -> Record:
     """Each array, at any depth, combined over the records. Other members come from the first."""
     first, changes = records[0], {}
-    for name in _row_members(type(first)):
+    for name in _row_members(first.__class__):
         values = [getattr(record, name) for record in records]
         if isinstance(values[0], np.ndarray):
             changes[name] = combine(values)

@@ -54,7 +54,7 @@ class Cause(IntEnum):
 
 CAUSES = (
     "the fit leaves structure that is not Cu's; look at it with --plot",
-    "another element's edge (Pr, Ce or second-order Ti) seems to hide Cu's; list it in --elements",
+    "it looks like another element's edge (Pr, Ce or second-order Ti), with little or no Cu",
     "it looks like a derivative or a difference; give the absorption itself",
     "it looks like Cu 2p photoemission, not absorption",
     "it looks upside down; give absorbance, or the transmitted signal with its I0",

@@ -32,7 +32,7 @@ class FittingModel:
 
     proposer: Network
     screen: Network  # what the curve is, if not a Cu edge
-    margins: np.ndarray  # (without and with elements, KINDS, QUANTITIES)
+    margins: np.ndarray  # what calibration adds to the intervals; see `Proposal.intervals`
     shapes: Shapes
     library: Library
     label: str = KIND

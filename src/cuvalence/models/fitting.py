@@ -20,7 +20,7 @@ class Round(NamedTuple):
     misfit: float  # only rows that miss by more than this share of their structure take part
 
 
-ROUNDS = (Round(6, 1, 0.015), Round(44, 3, 0.015), Round(64, 12, 0.08))
+ROUNDS = (Round(6, 1, 0.015), Round(44, 3, 0.015), Round(64, 12, 0.05))
 GOOD_ENOUGH = 2.5  # the residual over the noise, beyond which a row is refined
 THEORY_ERROR = 0.015  # of the curve's structure; no fit is asked to do better
 BROAD = 1.0  # eV; half waves at least this long are judged, since blur hides the noise of the rest
@@ -95,15 +95,11 @@ def refined(
 
 
 def _misses(fitted: Fitted, projection: Projection, misfit: float) -> np.ndarray:
-    """Whether the residual has structure, beyond the noise and beyond this share of the edge's."""
-    residual, structure = fitted.broad_powers(projection)
-    misses = residual > np.square(GOOD_ENOUGH * fitted.noise) + misfit**2 * structure
-    # The noise is itself an estimate. A residual as strong in its fine detail is noise after all.
-    fine = projection.half_wave < BROAD
-    if fine.any() and misses.any():
-        detail = (fitted.data[misses] - fitted.model[misses])[:, fine]
-        misses[misses] = residual[misses] > GOOD_ENOUGH * np.mean(np.square(detail), axis=1)
-    return misses
+    """Whether the residual, broad or fine, is beyond the noise and this share of the edge."""
+    broad, structure = fitted.broad_powers(projection)
+    residual = fitted.data - fitted.model
+    largest = np.maximum(broad, _dot(residual, residual) / residual.shape[1])
+    return largest > np.square(GOOD_ENOUGH * fitted.noise) + misfit**2 * structure
 
 
 def _descend(

@@ -12,6 +12,7 @@ from cuvalence.prepare.edge import Edge, without_line
 from cuvalence.prepare.low_loss import shift_rows
 
 COMMON_PHASE_BONUS = 0.02  # correlation per log popularity; of like matches, name the familiar
+MIXTURE_BONUS = 8.0
 LEAST_FRACTION = 0.15  # of a state, for its materials to be named
 UNLISTED_ELEMENTS = {"H", "C", "O"}  # too common to rule a material out
 
@@ -43,7 +44,9 @@ class Library:
         aligned = shift_rows(energy, edge.values[:, edge.layout.covered], found.offset)
         simulated = self._spectra[:, first : first + len(energy)]
         similarity = _unit_structure(energy, aligned) @ _unit_structure(energy, simulated).T
-        similarity += COMMON_PHASE_BONUS * self.common
+        # An exotic phase can mimic a mixture of common ones, so a mixture favours those more.
+        mixedness = 1 - found.fractions.max(axis=1, keepdims=True)
+        similarity += COMMON_PHASE_BONUS * (1 + MIXTURE_BONUS * mixedness) * self.common
         similarity[found.fractions[:, self.state] < LEAST_FRACTION] = -np.inf
         if elements is not None:
             allowed = elements | UNLISTED_ELEMENTS

@@ -47,9 +47,8 @@ class Proposal:
     def intervals(
         self, margins: np.ndarray, with_elements: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """`margins` is what calibration adds: (without and with elements, KINDS, QUANTITIES)."""
-        margin = np.where(
-            with_elements[:, None], self.amounts @ margins[1], self.amounts @ margins[0]
-        )
-        low, high = self.values - self.below - margin, self.values + self.above + margin
+        """`margins` is (without and with elements, below and above, KINDS, QUANTITIES)."""
+        without, informed = self.amounts @ margins
+        below, above = np.where(with_elements[:, None], informed, without)
+        low, high = self.values - self.below - below, self.values + self.above + above
         return np.maximum(low, 0), np.minimum(high, CEILINGS)

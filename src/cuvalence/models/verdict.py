@@ -17,7 +17,7 @@ REFINING_PRICE = 0.3  # for each cosine; about what refining gains on a curve th
 LARGEST_MISFIT = 0.3
 NOISE_ALLOWANCE = 2.0  # smoothing makes the noise look this much smaller than it is
 LEAST_COPPER_ODDS = 0.1  # against other curves; measured spectra are stranger than simulated ones
-LARGEST_NOTHING = 0.2  # the probability that there is only background and noise
+LARGEST_NOTHING = 0.1  # the probability that there is only background and noise
 LARGEST_OFFSET = 4.0  # eV
 
 

@@ -63,6 +63,7 @@ class Axis:
     group_starts: np.ndarray | None  # where each run of repeats begins, if there are any
     step: float  # in the L3 region
     has_repeats: bool
+    stops_at_gap: bool
 
     def take(self, rows: np.ndarray) -> np.ndarray:
         """A float32 copy of `rows` on this axis."""
@@ -83,13 +84,17 @@ def make_axis(energy: np.ndarray, shortest_reach: float = REQUIRED_RANGE[1]) -> 
     kept = slice(*np.searchsorted(ascending, USED_RANGE))
     order, ascending = order[kept], ascending[kept]
     _check_range(ascending, shortest_reach)
+    # Beamlines often skip from L3 to L2. What lies before such a gap may be enough.
+    gaps = np.flatnonzero(too_wide(ascending[:-1], ascending[1:]))
+    if stops_at_gap := bool(gaps.size and ascending[gaps[0]] >= shortest_reach):
+        order, ascending = order[: gaps[0] + 1], ascending[: gaps[0] + 1]
     starts, has_repeats = None, bool((np.diff(ascending) == 0).any())
     if (np.diff(ascending) < FINEST_STEP * 0.99).any():
         starts = np.flatnonzero(np.diff(np.floor(ascending / FINEST_STEP + 0.25), prepend=-1))
         ascending = np.add.reduceat(ascending, starts) / np.diff(starts, append=len(ascending))
     in_place = (np.diff(order) == 1).all()
     channels = slice(order[0], order[-1] + 1) if in_place else order
-    return Axis(ascending, channels, starts, _checked_step(ascending), has_repeats)
+    return Axis(ascending, channels, starts, _checked_step(ascending), has_repeats, stops_at_gap)
 
 
 def too_wide(below: np.ndarray, above: np.ndarray) -> np.ndarray:

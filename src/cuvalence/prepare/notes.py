@@ -46,6 +46,7 @@ def describe(axis: Axis, tally: Tally) -> list[str]:
     thickness = tally["thickness per mille"] / 1000 / max(tally["deconvolved"], 1)
     notes = {
         "energies sorted": not isinstance(axis.channels, slice),
+        f"only the data before the gap at {axis.energy[-1]:g} eV were used": axis.stops_at_gap,
         "repeated energies averaged": axis.has_repeats,
         f"missing channels interpolated: {tally['filled']}": tally["filled"],
         f"spike channels replaced: {tally['spikes']}": tally["spikes"],

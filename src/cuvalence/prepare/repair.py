@@ -141,4 +141,6 @@ def _has_twin(
     # Channels finer than about 0.1 eV resolve any real peak, so only coarser ones need this excuse.
     span = energy[(channel + HALF_WINDOW).clip(max=len(energy) - 1)] - position
     strong_enough = twin_height > np.where(is_l3, 0.12, 0.6) * np.abs(height)
-    return (is_l3 | is_l2) & (span > 0.5) & strong_enough
+    # A scan of L3 alone has no twin to show, and its coarse white line must survive all the same.
+    is_alone = is_l3 & (position + SPIN_ORBIT_SPLIT > energy[-1] - 1) & (height > 0) & (span > 1)
+    return is_alone | ((is_l3 | is_l2) & (span > 0.5) & strong_enough)

@@ -43,6 +43,9 @@ def draw_heights(is_there: np.ndarray, settings: Overlaps, rng: Random) -> np.nd
     """In Cu edge steps, as (rows, OVERLAPS); mostly 0. `is_there` has that shape too."""
     odds = np.where(is_there, settings.shown_share, settings.unlisted_share)
     heights = log_uniform(rng, settings.height, odds.size).reshape(odds.shape)
+    column = overlaps.OVERLAPS.index("Pr")
+    rows = is_there[:, column]
+    heights[rows, column] = log_uniform(rng, settings.praseodymium_height, rows.sum())[:, 0]
     return heights * (rng.random(odds.shape) < odds)
 
 

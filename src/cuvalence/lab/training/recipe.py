@@ -101,7 +101,7 @@ class Specimens(Section):
     with_calibration: Share
     """Those whose energy axis the user declares calibrated."""
     converted_share: Share
-    """Of Cu and its oxides, those that formed from, or lie on, another listed compound."""
+    """Of Cu, its oxides and Cu(III), those that formed from, or lie on, another listed compound."""
     unbound_elements: Share
     """Lists that include supports and reactants, to which Cu is not bound."""
     forgotten_oxygen: Share
@@ -117,6 +117,8 @@ class Overlaps(Section):
     """Of the specimens that hold Pr, Ce or Ti, those whose spectrum shows it."""
     height: Range
     """In Cu edge steps, drawn evenly in the logarithm."""
+    praseodymium_height: Range
+    """The same for a specimen that holds Pr, whose M5 can dwarf Cu's edge."""
     praseodymium_position: Range
     """Of M5; EELS and XAS calibrations differ."""
     praseodymium_width: Range

@@ -17,6 +17,7 @@ from cuvalence.physics.kinds import KINDS, STATE_OF_KIND
 from cuvalence.physics.overlaps import OVERLAPS
 
 IS_STANDARD, IS_CUPRATE = np.isin(KINDS, STANDARDS), np.isin(KINDS, CUPRATE_KINDS)
+IS_OFTEN_CONVERTED = np.isin(KINDS, (*STANDARDS, "Cu(III)"))  # they form from other compounds
 SHARED_IN_CUPRATE = 0.5  # of the variance of theory's errors; its sites lie in one crystal
 # Supports, grids and reactants seldom hold these, so when listed they are probably bound to Cu.
 IS_SELDOM_UNBOUND = np.isin(list(GROUPS), ("heavy chalcogen", "fluorine", "pnictogen"))
@@ -86,8 +87,8 @@ def draw_specimens(pool: Pool, count: int, recipe: Recipe, rng: Random) -> Drawn
         rows = np.flatnonzero(amounts[:, kind])
         spectra[rows] += amounts[rows, kind, None] * pool.spectra[kind, choice[rows, kind]]
         flags[rows] |= pool.flags[kind, choice[rows, kind]]
-    # Cu and its oxides often form from, or lie on, another compound, which gets listed too.
-    is_converted = ~amounts[:, ~IS_STANDARD].any(axis=1, keepdims=True)
+    # What they formed from, or lie on, gets listed too.
+    is_converted = ~amounts[:, ~IS_OFTEN_CONVERTED].any(axis=1, keepdims=True)
     is_converted &= chance(rng, recipe.specimens.converted_share, count)
     flags |= (
         is_converted & pool.flags[rng.choice(np.flatnonzero(~IS_STANDARD), count), choice[:, 0]]

@@ -21,12 +21,12 @@ from cuvalence.models.default import FittingModel
 from cuvalence.models.features import ARE_LISTED
 from cuvalence.models.network import Network, softmax
 from cuvalence.models.proposal import OUTPUTS, QUANTITIES, Proposal
-from cuvalence.physics.kinds import KINDS
 
 EXAMPLES_PER_SHAPE, SMALLEST_POOL = 200, 300
 MARGIN_EXAMPLES = 120_000
 LEAST_MARGIN = 0.015  # about the network's own precision; it lets an interval reach 0 or 1
-LARGEST_MARGIN = 2.0
+LARGEST_MARGIN = 3.0
+PURE_TAIL = 0.09  # a pure phase is missed on one side only, that of its look-alike
 FAINTEST_SCREENED = 0.16  # noise per eV; a fainter edge would teach the screen to accept noise
 
 
@@ -96,27 +96,27 @@ def _margins(proposer: Network, examples: Examples) -> np.ndarray:
     proposal = Proposal.from_output(proposer(examples.inputs.astype(np.float32)))
     truth = examples.truth
     error = proposal.values - truth.amounts @ QUANTITIES
-    excess = np.maximum(error - proposal.below, -error - proposal.above) - LEAST_MARGIN
+    excesses = np.array([error - proposal.below, -error - proposal.above]) - LEAST_MARGIN
     in_range = np.abs(truth.conditions[:, 0]) < verdict.LARGEST_OFFSET
     is_listed = truth.hints[:, ARE_LISTED]
+    is_pure = truth.amounts > 0.999
     margins = [
-        [
-            _margin(excess[rows], proposal.amounts[rows, kind], truth.amounts[rows, kind] > 0.999)
-            for kind in range(len(KINDS))
-        ]
+        [_margins_of_side(side[rows], proposal.amounts[rows], is_pure[rows]) for side in excesses]
         for rows in (in_range & ~is_listed, in_range & is_listed)
     ]
     return (np.clip(margins, 0, LARGEST_MARGIN) + LEAST_MARGIN).astype(np.float32)
 
 
-def _margin(excess: np.ndarray, proposed: np.ndarray, is_pure: np.ndarray) -> np.ndarray:
-    """The least that covers the answers that lean to a kind, and that kind's pure phases too.
+def _margins_of_side(excess: np.ndarray, proposed: np.ndarray, is_pure: np.ndarray) -> np.ndarray:
+    """For each kind, the least that covers the answers that lean to it, and its pure phases too.
 
-    An answer gets the margin in proportion to the `proposed` amount of the kind.
+    An answer gets a kind's margin in proportion to the `proposed` amount of that kind.
     """
-    weights = proposed + 1e-12
-    margin = np.quantile(excess, 1 - 2 * TAIL, axis=0, weights=weights, method="inverted_cdf")
-    if not is_pure.any():
-        return margin
-    needed = excess[is_pure] / weights[is_pure, None]
-    return np.maximum(margin, np.quantile(needed, 1 - 2 * TAIL, axis=0))
+    margins = []
+    for weights, pure in zip(proposed.T + 1e-12, is_pure.T, strict=True):
+        margin = np.quantile(excess, 1 - TAIL, axis=0, weights=weights, method="inverted_cdf")
+        if pure.any():
+            needed = np.quantile(excess[pure] / weights[pure, None], 1 - PURE_TAIL, axis=0)
+            margin = np.maximum(margin, needed)
+        margins.append(margin)
+    return np.array(margins)
