@@ -20,3 +20,8 @@ STATES = (
 CHARGES = np.array([state.charge for state in STATES], np.float32)
 FRACTIONS = tuple(state.column for state in STATES)
 STANDARDS = ("Cu", "Cu2O", "CuO")  # the reference compounds of the first three states
+
+
+def binary_fractions(state: np.ndarray | float) -> np.ndarray:
+    """The mixture of the two nearest integer states that has this mean, along a new last axis."""
+    return np.clip(1 - np.abs(np.subtract.outer(state, CHARGES)), 0, 1)

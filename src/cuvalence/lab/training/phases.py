@@ -7,7 +7,7 @@ import numpy as np
 
 from cuvalence.core.errors import InputError
 from cuvalence.core.records import rows_of
-from cuvalence.core.states import CHARGES, STANDARDS
+from cuvalence.core.states import STANDARDS, binary_fractions
 from cuvalence.lab.corpus.common_phases import CommonPhase, read_common_phases
 from cuvalence.lab.corpus.spectra import MaterialSpectra
 from cuvalence.lab.training.recipe import Training
@@ -34,11 +34,6 @@ class Phases:
 
     def __getitem__(self, chosen: np.ndarray) -> "Phases":
         return rows_of(self, chosen)
-
-
-def binary_fractions(state: np.ndarray | float) -> np.ndarray:
-    """The mixture of the two nearest integer states that has this mean, along a new last axis."""
-    return np.clip(1 - np.abs(np.subtract.outer(state, CHARGES)), 0, 1)
 
 
 def site_kinds(label: float, bonding: str, has_holes: bool, is_cuprate: bool) -> dict[str, float]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cuvalence.core.elements import GROUP_OF, GROUPS
+from cuvalence.core.records import concatenated
 from cuvalence.core.states import STANDARDS
 from cuvalence.core.threads import map_in_threads
 from cuvalence.lab.training import theory
@@ -45,6 +46,10 @@ def sites_of_kind(phases: Phases, kind: str) -> Phases:
     """A corpus without this kind lends the bands of the nearest state."""
     distance = np.abs([STATE_OF_KIND[k] - STATE_OF_KIND[kind] for k in phases.kind.tolist()])
     found = phases[phases.kind == kind if kind in phases.kind else distance == distance.min()]
+    if kind == "Cu(III)":  # too few are known to stand for all, so Cu(II) oxides join them
+        is_oxide = np.array(["O" in text.split(",") for text in phases.elements.tolist()])
+        hosts = phases[(phases.kind == "Cu(II)") & is_oxide]
+        found = concatenated([found, replace(hosts, popularity=0 * hosts.popularity)])
     return replace(found, kind=np.full(len(found), kind))
 
 
