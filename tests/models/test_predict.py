@@ -37,6 +37,9 @@ def test_elements_are_a_prior_and_not_the_answer():
     with pytest.raises(InputError, match="Xx"):
         predict(ENERGY, edge("Cu"), "Cu,Xx")
 
+    with pytest.raises(InputError, match="write out the formula"):
+        predict(ENERGY, edge("Cu"), "YBCO")
+
 
 def test_results_take_the_shape_of_the_input():
     cube = np.tile(edge("CuO"), (3, 700, 1))

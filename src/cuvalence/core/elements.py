@@ -51,6 +51,8 @@ def _symbols_in(item: str) -> list[str]:
     # Without a state such as (II), or the unknown in La2-xSrxCuO4 or YBa2Cu3O7-δ.
     item = re.sub(r"\((I{1,3}|IV)\)|(?<=[-+−])[xydδ]|(?<=[\dA-Z])x|(?<=[A-Z][a-z])[xy]", " ", item)
     for word in re.findall(r"[^\W\d_]+", item):
+        if re.fullmatch("[A-Z]{2,}CO", word) and word == item:  # YBCO is not Y, B, C and O
+            raise InputError(f"{word!r} is an acronym; write out the formula, as in YBa2Cu3O7")
         as_formula = re.findall("[A-Z][a-z]?|.", word)
         as_symbol = [word.capitalize()]
         readings = (as_symbol, as_formula) if word == item else (as_formula, as_symbol)

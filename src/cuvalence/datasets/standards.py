@@ -11,7 +11,7 @@ from cuvalence.analysis.single import fit_each
 from cuvalence.core.errors import InputError
 from cuvalence.core.result import Fit
 from cuvalence.core.spectrum import Spectrum
-from cuvalence.core.states import CHARGES
+from cuvalence.core.states import CHARGES, binary_fractions
 from cuvalence.core.status import Status
 from cuvalence.datasets import curves
 from cuvalence.datasets.evidence import LEAST_ERROR
@@ -45,7 +45,7 @@ def from_standards(standards: Sequence[Standard], options: Options) -> Reference
     found = [_fitted(s.spectrum, name, options) for s, name in zip(standards, names, strict=True)]
     fits = [fit for fit, _ in found]
     claims = np.array([standard.state for standard in standards])
-    make_up = (1 - np.abs(claims[:, None] - CHARGES)).clip(min=0)
+    make_up = binary_fractions(claims)
     low, high, offsets = (
         np.array([getattr(fit, name) for fit in fits]) for name in ("low", "high", "offset")
     )

@@ -13,6 +13,7 @@ from cuvalence.analysis.options import Options
 from cuvalence.analysis.single import predict_each
 from cuvalence.core.result import Estimate
 from cuvalence.core.spectrum import Spectrum
+from cuvalence.core.states import binary_fractions
 from cuvalence.lab.evaluation.scores import RMSE, ScoreTable, rmse
 from cuvalence.lab.paper.noise import with_noise
 from cuvalence.lab.paper.samples import Samples, blurred
@@ -24,7 +25,7 @@ from cuvalence.prepare.axis import UnusableAxis
 
 SCAN_SHIFTS = np.round(np.arange(-2.5, 2.51, 0.1), 1)  # eV
 SERIES_STATES = np.linspace(0, 2, 41)
-SERIES_FRACTIONS = np.clip(1 - np.abs(SERIES_STATES[:, None] - np.arange(3)), 0, 1)
+SERIES_FRACTIONS = binary_fractions(SERIES_STATES)[:, :3]
 CASE_SHIFTS = (-1.0, -0.5, 0.5, 1.0)  # eV
 CASE_NOISE, CASE_DRAWS = 0.2, 10
 CASE_BLUR = 1.5  # eV FWHM
