@@ -71,6 +71,20 @@ def test_no_shift_puts_one_states_line_on_anothers(series):
     assert result.oxidation_state == pytest.approx(np.ones(4), abs=0.1)
 
 
+def test_a_loose_fit_is_no_surer_than_the_model():
+    fractions = np.array([[0, 0.3, 0.7]])
+    close = scans(fractions)
+    loose = close + 0.38 * np.exp(-np.square((XAS - 941) / 2))
+    result = predict(XAS, np.vstack([close, loose]), standards=STANDARDS)
+    alone = predict(XAS, np.vstack([close, loose]))
+    assert not result.fitted_alone.any()
+    assert result.misfit[0] < 0.08 < result.misfit[1]
+    assert result.high[0] - result.low[0] < alone.high[0] - alone.low[0]
+    for side, sign in (("low", -1), ("high", 1)):
+        for name in (side, f"fractions_{side}"):
+            assert np.all(sign * (getattr(result, name)[1] - getattr(alone, name)[1]) > -0.005)
+
+
 def test_a_scan_left_out_of_a_series_keeps_the_standards():
     items = [Spectrum(XAS, scans(MIXTURES)), Spectrum(XAS[:220], scans(MIXTURES[:1])[0, :220])]
     short = analyse(items, Options(), series=True, standards=as_standards(STANDARDS))[1]

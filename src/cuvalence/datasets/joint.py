@@ -17,7 +17,7 @@ from cuvalence.datasets.alone import fit_alone
 from cuvalence.datasets.amounts import Leftovers
 from cuvalence.datasets.answers import Answers, answer
 from cuvalence.datasets.learning import Learned, learn
-from cuvalence.datasets.matching import match
+from cuvalence.datasets.matching import match, widen_loose_fits
 from cuvalence.datasets.outliers import SIGNIFICANT, faulty
 from cuvalence.datasets.readings import axis_is_off
 from cuvalence.datasets.results import JointPrediction, References
@@ -90,6 +90,7 @@ def analyse_stack(
     if references.are_standards and stack.shape[0] == 1 and (is_series or not is_ordered):
         # A poor fit can pass for noise, and hide an edge that the model would see.
         answers.fitted_alone[answers.estimate.code == Status.NO_EDGE] = True
+        widen_loose_fits(stack, answers, options)
     causes = fit_alone(stack, answers, options, leftovers)
     if is_ordered:
         answers.estimate.code[faulty(stack) & (answers.estimate.code != Status.OK)] = Status.NO_DATA

@@ -1,15 +1,18 @@
 """Fit spectra to the user's standards."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from cuvalence.analysis.options import Options
 from cuvalence.analysis.single import predict_each
+from cuvalence.core.result import Prediction
 from cuvalence.core.spectrum import Spectrum
 from cuvalence.core.status import Status
 from cuvalence.datasets import drift
 from cuvalence.datasets.amounts import Amounts, measure
+from cuvalence.datasets.answers import Answers
 from cuvalence.datasets.outliers import faulty
 from cuvalence.datasets.projection import Basis
 from cuvalence.datasets.readings import axis_is_off
@@ -69,6 +72,29 @@ def match(
     return references, amounts
 
 
+def widen_loose_fits(stack: Stack, answers: Answers, options: Options) -> None:
+    """Stretch, in place, the intervals of loose fits over those of the single-spectrum model.
+
+    The specimen may then be another compound, whose state the standards do not measure.
+    """
+    found = answers.estimate
+    is_loose = (found.code == Status.OK) & ~answers.fitted_alone & (found.misfit > CLOSE_FIT)
+    for part, alone in _alone_in_parts(stack, np.flatnonzero(is_loose), options):
+        for side, outermost in (("low", np.fmin), ("high", np.fmax)):
+            for name in (side, f"fractions_{side}"):
+                bounds = getattr(found, name)
+                bounds[part] = outermost(bounds[part], getattr(alone, name))
+
+
+def _alone_in_parts(
+    stack: Stack, rows: np.ndarray, options: Options
+) -> Iterator[tuple[np.ndarray, Prediction]]:
+    for start in range(0, len(rows), READ_ROWS):
+        part = rows[start : start + READ_ROWS]
+        spectra = Spectrum(stack.energy, stack.spectra(part))
+        yield part, predict_each(spectra, replace(options, shift=0.0, closest=0))
+
+
 def _check(
     stack: Stack, references: References, amounts: Amounts, options: Options, rows: np.ndarray
 ) -> np.ndarray:
@@ -76,11 +102,8 @@ def _check(
 
     With a free shift, almost any line fits some standard. Only a close fit overrules the model.
     """
-    verdicts = np.zeros(len(rows), np.int8)
-    for start in range(0, len(rows), READ_ROWS):
-        part = rows[start : start + READ_ROWS]
-        spectra = Spectrum(stack.energy, stack.spectra(part))
-        alone = predict_each(spectra, replace(options, shift=0.0, closest=0))
+    verdicts = np.zeros(stack.count, np.int8)
+    for part, alone in _alone_in_parts(stack, rows, options):
         values, misfit = amounts.values[part].clip(min=0) + 1e-30, amounts.misfit[part]
         state = values @ references.oxidation_state / values.sum(axis=1)
         agrees = np.maximum(alone.low - state, state - alone.high) < STATE_MARGIN
@@ -88,8 +111,8 @@ def _check(
         is_edge = np.isin(alone.code, [Status.OK, Status.UNEXPLAINED])
         is_kept = is_edge & ((misfit < CLOSE_FIT) | (agrees & (misfit < STANDARDS_TOLERANCE)))
         amounts.unexplained[part] |= ~is_kept
-        verdicts[start : start + READ_ROWS] = alone.code
-    return verdicts
+        verdicts[part] = alone.code
+    return verdicts[rows]
 
 
 def _best_blurred(
