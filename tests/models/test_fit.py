@@ -1,13 +1,17 @@
 """The curves, conditions and verdict of a fit."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter1d
 from scipy.signal import savgol_filter
 from simulated import ENERGY, edge, low_loss, mixture, peak, power_law, scattered
 
-from cuvalence import Status, fit, predict
+from cuvalence import Status, fit, load_model, predict
 from cuvalence.core.result import NUMBERS
+from cuvalence.models.network import Network
+from cuvalence.models.verdict import CLASSES, COPPER
 
 FINE = np.arange(915, 970, 0.1)
 OXIDES = [0.2, 0.4, 0.4]
@@ -178,9 +182,22 @@ def test_a_refusal_names_its_cause_and_suggests_no_shift(curve, cause):
     assert np.isfinite(result.residual).all()
 
 
-def test_a_large_residual_refuses_whatever_the_networks_say():
-    ringing = 0.4 * np.sin(FINE * 2.2) * peak(FINE, 933, 8)
-    assert predict(FINE, edge("Cu", FINE) + ringing).code == Status.UNEXPLAINED
+def test_the_fit_refuses_by_itself_what_the_screen_lets_through():
+    screen = load_model().screen
+    agrees = Network(
+        [0 * screen.weights[0][:, :CLASSES]], [20 * np.eye(CLASSES, dtype="f4")[COPPER]]
+    )
+    rng = np.random.default_rng(0)
+    curves = [
+        edge("Cu2O", FINE),
+        peak(FINE, 945, 2),
+        edge("Cu", FINE) + 2 * peak(FINE, 944, 1.5),
+        0 * FINE,
+    ]
+    noisy = curves + gaussian_filter1d(rng.normal(0, 0.02, (4, len(FINE))), 4)
+    result = predict(FINE, noisy, model=replace(load_model(), screen=agrees))
+    assert (result.code == Status.OK).tolist() == [True, False, False, False]
+    assert result.code[2:].tolist() == [Status.UNEXPLAINED, Status.NO_EDGE]
 
 
 def test_an_unusable_axis_still_returns_its_data():

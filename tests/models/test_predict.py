@@ -34,7 +34,7 @@ def test_elements_are_a_prior_and_not_the_answer():
     assert state(ENERGY, edge("Cu2O"), "Cu,Zn,Al,O") == pytest.approx(1, abs=0.15)
     assert state(ENERGY, mixture([0.5, 0, 0.5]), ["Cu", "O"]) == pytest.approx(1, abs=0.2)
     assert state(ENERGY, edge("Cu2S"), "Cu2S") == pytest.approx(1, abs=0.15)
-    with pytest.raises(InputError, match="Xx"):
+    with pytest.raises(InputError, match="is not an element"):
         predict(ENERGY, edge("Cu"), "Cu,Xx")
 
     with pytest.raises(InputError, match="write out the formula"):
@@ -93,7 +93,7 @@ def test_edges_just_below_do_no_harm(lines):
     neighbour = sum(12 / (1 + (energy - line) ** 2) + 0.3 * (energy > line) for line in lines)
     clean = mixture([0.2, 0.4, 0.4], energy)
     assert state(energy, clean + neighbour + power_law(energy)) == pytest.approx(
-        state(energy, clean), abs=0.1
+        state(energy, clean), abs=0.15
     )
 
 

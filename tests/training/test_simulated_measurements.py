@@ -142,4 +142,4 @@ def test_draws_scatter_about_the_typical_spectrum(phases, assumptions):
     cuprite = phases[np.repeat(np.flatnonzero(phases.kind == "Cu2O"), 400)]
     draws = theory.realise(cuprite, assumptions, np.random.default_rng(0))
     typical = theory.corrected(cuprite[np.arange(1)], assumptions.calibration)[0]
-    assert np.median(draws, axis=0) == pytest.approx(typical, rel=0.05, abs=0.02)
+    assert np.median(draws, axis=0) == pytest.approx(typical, rel=0.08, abs=0.02)

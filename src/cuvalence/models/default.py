@@ -77,7 +77,7 @@ class FittingModel:
             code=verdict.status(screen, significance, fitted, onto),
         )
         curves = components_and_background(edge, fitted, self.shapes, onto) if with_curves else ()
-        return Assessment(estimate, verdict.likely_cause(screen), *curves)
+        return Assessment(estimate, verdict.likely_cause(screen, fitted), *curves)
 
     def typical_edge(self, formula: str, energy: np.ndarray) -> np.ndarray:
         """A material's corrected FEFF spectrum, as a good beamline would see it, in edge steps."""

@@ -5,6 +5,7 @@ import numpy as np
 from cuvalence.core.status import Cause, Status
 from cuvalence.models.fitting import Fitted
 from cuvalence.models.forward import Projection
+from cuvalence.physics.kinds import KINDS
 
 # The screening network's classes: a Cu edge, nothing at all, then each `Cause`.
 COPPER, NOTHING, FIRST_CAUSE = 0, 1, 2
@@ -19,6 +20,7 @@ NOISE_ALLOWANCE = 2.0  # smoothing makes the noise look this much smaller than i
 LEAST_COPPER_ODDS = 0.1  # against other curves; measured spectra are stranger than simulated ones
 LARGEST_NOTHING = 0.1  # the probability that there is only background and noise
 LARGEST_OFFSET = 4.0  # eV
+LARGEST_OVERLAP = 6.0  # Cu edge steps; beyond, the doubt about its own shape could pass for Cu
 
 
 def significance(start: Fitted, refined: Fitted, may_count: np.ndarray) -> np.ndarray:
@@ -65,6 +67,7 @@ def status(
 ) -> np.ndarray:
     is_there = edge_significance > WEAKEST_SIGNIFICANCE
     is_explained = misfit(fitted, projection, NOISE_ALLOWANCE) < LARGEST_MISFIT
+    is_explained &= ~_is_swamped(fitted)
     is_in_place = np.abs(fitted.conditions[:, 0]) < LARGEST_OFFSET
     broad = fitted.data[:, : BANDS[1]]
     has_structure = np.sqrt(np.mean(np.square(broad), axis=1)) > NOISE_ALLOWANCE * fitted.noise
@@ -78,6 +81,12 @@ def status(
     return codes
 
 
-def likely_cause(screen: np.ndarray) -> np.ndarray:
+def likely_cause(screen: np.ndarray, fitted: Fitted) -> np.ndarray:
     causes = screen[:, FIRST_CAUSE:]
-    return np.where(causes.max(axis=1) > 0.5, causes.argmax(axis=1), Cause.UNKNOWN).astype(np.int8)
+    named = np.where(causes.max(axis=1) > 0.5, causes.argmax(axis=1), Cause.UNKNOWN)
+    is_other_edge = _is_swamped(fitted) & looks_like_copper(screen)
+    return np.where(is_other_edge, Cause.OTHER_EDGE, named).astype(np.int8)
+
+
+def _is_swamped(fitted: Fitted) -> np.ndarray:
+    return fitted.amounts[:, len(KINDS) :].sum(axis=1) > LARGEST_OVERLAP
