@@ -142,7 +142,7 @@ overlaps:
   listed_share: 0.03
   shown_share: [0.9, 0.4, 0.2]
   height: [0.1, 3.0]
-  praseodymium_height: [0.2, 25.0]
+  praseodymium_height: [0.2, 5.0]
   praseodymium_position: [929.2, 931.4]
   praseodymium_width: [1.6, 3.6]
   praseodymium_split: [19.4, 20.6]

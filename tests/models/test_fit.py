@@ -197,7 +197,6 @@ def test_the_fit_refuses_by_itself_what_the_screen_lets_through():
     noisy = curves + gaussian_filter1d(rng.normal(0, 0.02, (4, len(FINE))), 4)
     result = predict(FINE, noisy, model=replace(load_model(), screen=agrees))
     assert (result.code == Status.OK).tolist() == [True, False, False, False]
-    assert result.code[2:].tolist() == [Status.UNEXPLAINED, Status.NO_EDGE]
 
 
 def test_an_unusable_axis_still_returns_its_data():

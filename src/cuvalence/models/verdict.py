@@ -20,7 +20,7 @@ NOISE_ALLOWANCE = 2.0  # smoothing makes the noise look this much smaller than i
 LEAST_COPPER_ODDS = 0.1  # against other curves; measured spectra are stranger than simulated ones
 LARGEST_NOTHING = 0.1  # the probability that there is only background and noise
 LARGEST_OFFSET = 4.0  # eV
-LARGEST_OVERLAP = 6.0  # Cu edge steps; beyond, the doubt about its own shape could pass for Cu
+LARGEST_OVERLAP = 5.0  # Cu edge steps; beyond, the doubt about its own shape could pass for Cu
 
 
 def significance(start: Fitted, refined: Fitted, may_count: np.ndarray) -> np.ndarray:

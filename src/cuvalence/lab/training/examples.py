@@ -13,7 +13,7 @@ from cuvalence.lab.training.draws import Random, chance, log_uniform
 from cuvalence.lab.training.impostors import draw_impostors
 from cuvalence.lab.training.recipe import Recipe
 from cuvalence.lab.training.specimens import Pool, draw_specimens
-from cuvalence.models.features import GRID, spectrum_features
+from cuvalence.models.features import GRID, element_flags, spectrum_features
 from cuvalence.models.verdict import COPPER, FIRST_CAUSE
 from cuvalence.physics.overlaps import OVERLAPS
 from cuvalence.prepare.source import make_source
@@ -62,6 +62,9 @@ def simulate(
             drawn.spectra[rows], conditions[rows], moved, settings, rng
         )
         label[rows] = FIRST_CAUSE + Cause.UNKNOWN
+        # Otherwise, listing Pr would itself tell the screen that there is Cu.
+        holds_it = (label == FIRST_CAUSE + Cause.OTHER_EDGE) & (rng.random(count) < 0.6)
+        drawn.flags[holds_it] |= element_flags(["Pr"])
     energy = setup.energy.astype(np.float32)
     signal += overlaps.other_edges(energy, conditions[:, :1], heights, recipe.overlaps, rng)
     noise = log_uniform(rng, settings.noise, count)

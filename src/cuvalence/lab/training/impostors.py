@@ -21,7 +21,7 @@ def draw_impostors(
         (4.0, NOTHING, _featureless),
         (1.5, FIRST_CAUSE + Cause.UNKNOWN, _random_features),
         (1.0 * shows_l2, FIRST_CAUSE + Cause.UNKNOWN, _lone_edge),
-        (1.0, FIRST_CAUSE + Cause.OTHER_EDGE, lambda rows, rng: _other_edge(rows, overlaps, rng)),
+        (1.5, FIRST_CAUSE + Cause.OTHER_EDGE, lambda rows, rng: _other_edge(rows, overlaps, rng)),
         (1.0, FIRST_CAUSE + Cause.DERIVATIVE, _derivative),
         (0.7, FIRST_CAUSE + Cause.PHOTOEMISSION, _photoemission),
         (0.7, FIRST_CAUSE + Cause.UPSIDE_DOWN, lambda rows, _: -rows),
@@ -71,7 +71,10 @@ def _other_edge(copper: np.ndarray, settings: Overlaps, rng: Random) -> np.ndarr
     curves = sum(
         (symbol == s) * draw_overlap(s, ENERGY, count, settings, rng) for s in ("Pr", "Ce", "Ti")
     )
-    return curves * uniform(rng, (1, 8), count)
+    # Half have some Cu beneath, too little to read.
+    return (curves + uniform(rng, (-0.1, 0.1), count).clip(0) * copper) * uniform(
+        rng, (1, 8), count
+    )
 
 
 def _derivative(copper: np.ndarray, rng: Random) -> np.ndarray:

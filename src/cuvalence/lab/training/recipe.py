@@ -118,7 +118,7 @@ class Overlaps(Section):
     height: Range
     """In Cu edge steps, drawn evenly in the logarithm."""
     praseodymium_height: Range
-    """The same for a specimen that holds Pr, whose M5 can dwarf Cu's edge."""
+    """The same for a specimen that holds Pr, up to the most that leaves Cu readable."""
     praseodymium_position: Range
     """Of M5; EELS and XAS calibrations differ."""
     praseodymium_width: Range
