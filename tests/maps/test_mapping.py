@@ -224,6 +224,15 @@ def test_a_misplaced_axis_gets_a_shift():
     assert result.code[0, [0, 20]].tolist() == [Status.NO_EDGE, Status.AXIS_OFF]
 
 
+def test_arrays_are_checked_as_for_predict():
+    energy, counts = image(stripes()[:4], 300)
+    in_ev = map_spectrum(Spectrum(energy, counts)).prediction
+    in_kev = map_spectrum(Spectrum(energy / 1000, counts.tolist())).prediction
+    assert in_kev.oxidation_state == pytest.approx(in_ev.oxidation_state, abs=0.02, nan_ok=True)
+    with pytest.raises(InputError, match="as long as the last axis"):
+        map_spectrum(Spectrum(energy[1:], dask.array.from_array(counts)))
+
+
 def test_what_cannot_be_mapped_says_why():
     counts = mixture(stripes(2, 4))
     with pytest.raises(InputError, match="cuvalence predict"):

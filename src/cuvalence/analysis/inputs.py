@@ -12,8 +12,11 @@ from cuvalence.prepare.axis import in_ev
 MAX_CHANNELS = 5_000_000
 
 
-def as_spectrum(data: Any, intensity: Any = None) -> Spectrum:
-    """Accepts energy and intensity (or a pair of them), a `Spectrum` or a HyperSpy signal."""
+def as_spectrum(data: Any, intensity: Any = None, *, lazy: bool = False) -> Spectrum:
+    """Accepts energy and intensity (or a pair of them), a `Spectrum` or a HyperSpy signal.
+
+    With `lazy`, intensities that are still on disk stay there.
+    """
     is_whole = isinstance(data, Spectrum) or hasattr(data, "axes_manager")
     if is_whole and intensity is not None:
         raise InputError("a signal brings its own intensities; pass elements as `elements=...`")
@@ -30,7 +33,10 @@ def as_spectrum(data: Any, intensity: Any = None) -> Spectrum:
         spectrum = Spectrum(*data)
     else:
         raise InputError("give energy and intensity, a HyperSpy signal, or what `read` returned")
-    energy, values = _numbers("energy", spectrum.energy), _numbers("intensity", spectrum.intensity)
+    energy, values = _numbers("energy", spectrum.energy), spectrum.intensity
+    is_on_disk = hasattr(values, "dtype") and not isinstance(values, np.ndarray)
+    if not (lazy and is_on_disk):
+        values = _numbers("intensity", values)
     if energy.ndim != 1 or values.shape[-1:] != energy.shape:
         raise InputError(
             f"energy has shape {energy.shape} and intensity {values.shape}; energy must be one "

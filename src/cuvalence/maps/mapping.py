@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from cuvalence.analysis.inputs import as_spectrum
 from cuvalence.analysis.options import Options
 from cuvalence.analysis.prediction import as_blank, as_standards
 from cuvalence.core.errors import InputError
@@ -80,7 +81,7 @@ def map_spectrum(
     `progress(stage, share)` may raise to cancel. The other arguments are those of `predict`.
     """
     options = Options.checked(model, elements, shift, calibrated)
-    spectrum = _squeezed(spectrum)
+    spectrum = _squeezed(as_spectrum(spectrum, lazy=True))
     shape = spectrum.intensity.shape[:-1]
     _check(spectrum, options, average)
     known = as_standards(standards)
