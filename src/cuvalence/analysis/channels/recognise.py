@@ -46,7 +46,7 @@ def channels_with_copper(
     rows[is_negative(rows)] *= -1
     readings = [rows, -np.log(rows)] if either_way_up else [rows]
     found = shows_copper(energy, np.concatenate(readings), options)
-    return set(compress(channels, found.reshape(len(readings), -1).any(axis=0)))
+    return set(compress(channels, found.reshape(len(readings), -1).max(axis=0)))
 
 
 def curve_of(channel: Channel) -> np.ndarray:
