@@ -166,6 +166,15 @@ def test_praseodymium_is_not_taken_for_cupric():
     assert state(ENERGY, edge("CuO"), "Pr,Cu,O") == pytest.approx(2, abs=0.2)
 
 
+@pytest.mark.parametrize("elements", [None, "Pr,O"])
+def test_praseodymium_alone_is_refused_whatever_its_shape(elements):
+    rng = np.random.default_rng(0)
+    m5, width, m4 = rng.uniform((929, 2, 0.45), (931.5, 3.4, 0.8), (200, 3)).T[..., None]
+    lines = peak(ENERGY, m5, width) + m4 * peak(ENERGY, m5 + 20, width)
+    lines += 0.15 * peak(ENERGY, m5 + 16, width) + rng.normal(0, 0.01, lines.shape)
+    assert np.isfinite(state(ENERGY, lines, elements)).mean() < 0.03
+
+
 def test_noisy_lone_peaks_and_bare_steps_are_mostly_refused():
     rng = np.random.default_rng(0)
     centre, noise = rng.uniform(930, 935, (300, 1)), rng.normal(0, 0.12, (300, len(ENERGY)))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from simulated import ENERGY, edge, low_loss, peak, power_law, scattered
+from simulated import ENERGY, edge, low_loss, power_law, scattered
 
 from cuvalence import Spectrum
 from cuvalence.models.features import GRID
@@ -83,9 +83,3 @@ def test_deconvolution_restores_the_thin_edge_pixel_by_pixel():
     assert restored / restored.mean(axis=1, keepdims=True) == pytest.approx(
         np.tile(thin / thin.mean(), (3, 1)), abs=0.15
     )
-
-
-def test_significance_separates_a_faint_edge_from_noise():
-    noise = np.random.default_rng(0).normal(0, 1, (2000, len(ENERGY)))
-    assert np.quantile(prepared(ENERGY, noise).significance, 0.999) < 8
-    assert np.median(prepared(ENERGY, noise + 6 * peak(ENERGY, 931, 2)).significance) > 10

@@ -140,6 +140,7 @@ def test_unseen_formulas_are_not_trained_on(phases, assumptions):
 
 def test_draws_scatter_about_the_typical_spectrum(phases, assumptions):
     cuprite = phases[np.repeat(np.flatnonzero(phases.kind == "Cu2O"), 400)]
-    draws = theory.realise(cuprite, assumptions, np.random.default_rng(0))
+    errors = theory.draw_errors(400, assumptions, np.random.default_rng(0))
+    draws = theory.corrected(cuprite, assumptions.calibration, errors)
     typical = theory.corrected(cuprite[np.arange(1)], assumptions.calibration)[0]
     assert np.median(draws, axis=0) == pytest.approx(typical, rel=0.08, abs=0.02)

@@ -6,10 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any, TypeVar
 
-import numpy as np
-
-from cuvalence.storage import Arrays
-
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 MAX_THREADS = 8
@@ -18,10 +14,6 @@ CHUNK = 1024  # spectra; their working arrays stay in the processor's cache
 
 def chunks(count: int) -> list[slice]:
     return [slice(start, start + CHUNK) for start in range(0, count, CHUNK)]
-
-
-def joined(parts: Sequence[Arrays]) -> Arrays:
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def map_in_threads(

@@ -13,7 +13,7 @@ import numpy as np
 
 from cuvalence.analysis.batch import Answer, Batch
 from cuvalence.core.errors import InputError
-from cuvalence.core.result import FIT_QUALITY, FRACTION_BOUNDS, Prediction
+from cuvalence.core.result import NUMBERS, Prediction
 from cuvalence.core.spectrum import SeriesAxis
 from cuvalence.core.states import FRACTIONS
 from cuvalence.core.status import Status
@@ -66,8 +66,7 @@ def axis_column(axis: SeriesAxis) -> str:
 
 def result_numbers(result: Prediction) -> dict[str, np.ndarray]:
     """Every number that the result has for each spectrum, under its column's name."""
-    names = (*MAIN_NUMBERS, *FRACTION_BOUNDS, *FIT_QUALITY)
-    numbers = {name: getattr(result, name) for name in names}
+    numbers = {name: getattr(result, name) for name in NUMBERS}
     if isinstance(result, JointPrediction):
         numbers["random_error"] = result.random_error
         for state, name in enumerate(FRACTIONS):

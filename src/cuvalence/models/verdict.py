@@ -19,6 +19,7 @@ LARGEST_MISFIT = 0.3
 NOISE_ALLOWANCE = 2.0  # smoothing makes the noise look this much smaller than it is
 LEAST_COPPER_ODDS = 0.1  # against other curves; measured spectra are stranger than simulated ones
 LARGEST_NOTHING = 0.1  # the probability that there is only background and noise
+LARGEST_OTHER_EDGE = 0.4  # the same for another element alone; Pr mimics Cu(II) too well to risk
 LARGEST_OFFSET = 4.0  # eV
 LARGEST_OVERLAP = 5.0  # Cu edge steps; beyond, the doubt about its own shape could pass for Cu
 
@@ -59,7 +60,9 @@ def misfit(fitted: Fitted, projection: Projection, noise_allowance: float = 1.0)
 
 def looks_like_copper(screen: np.ndarray) -> np.ndarray:
     """`screen` holds the probability of each of the CLASSES."""
-    return (screen[:, COPPER] > LEAST_COPPER_ODDS) & (screen[:, NOTHING] < LARGEST_NOTHING)
+    is_plausible = screen[:, COPPER] > LEAST_COPPER_ODDS
+    is_plausible &= screen[:, FIRST_CAUSE + Cause.OTHER_EDGE] < LARGEST_OTHER_EDGE
+    return is_plausible & (screen[:, NOTHING] < LARGEST_NOTHING)
 
 
 def status(
@@ -71,7 +74,7 @@ def status(
     is_in_place = np.abs(fitted.conditions[:, 0]) < LARGEST_OFFSET
     broad = fitted.data[:, : BANDS[1]]
     has_structure = np.sqrt(np.mean(np.square(broad), axis=1)) > NOISE_ALLOWANCE * fitted.noise
-    is_other = has_structure & (screen[:, FIRST_CAUSE:].sum(axis=1) > 0.5)
+    is_other = has_structure & (screen[:, FIRST_CAUSE:].sum(axis=1) > LARGEST_OTHER_EDGE)
     codes = np.where(
         is_other | (is_there & (screen[:, NOTHING] < LARGEST_NOTHING)),
         Status.UNEXPLAINED,
@@ -83,7 +86,7 @@ def status(
 
 def likely_cause(screen: np.ndarray, fitted: Fitted) -> np.ndarray:
     causes = screen[:, FIRST_CAUSE:]
-    named = np.where(causes.max(axis=1) > 0.5, causes.argmax(axis=1), Cause.UNKNOWN)
+    named = np.where(causes.max(axis=1) > LARGEST_OTHER_EDGE, causes.argmax(axis=1), Cause.UNKNOWN)
     is_other_edge = _is_swamped(fitted) & looks_like_copper(screen)
     return np.where(is_other_edge, Cause.OTHER_EDGE, named).astype(np.int8)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from cuvalence.prepare import low_loss, repair
 from cuvalence.prepare.axis import Axis, Grid, bin_weights, make_axis
-from cuvalence.prepare.noise import NoiseGauge, make_gauge
+from cuvalence.prepare.noise import noise_matrix
 
 PRE_EDGE = (888.0, 925.0)  # eV; its end allows for a blurred Cu(II) line on a low axis
 SHORTEST_PRE_EDGE = 0.6  # eV; taken from the first channels of scans that start late
@@ -64,9 +64,9 @@ class Layout:
         ]
 
     @cached_property
-    def gauge(self) -> NoiseGauge:
+    def noise_matrix(self) -> np.ndarray:
         weights = self.weights[:, len(self.pre_edge) - 1 :][:, self.covered]
-        return make_gauge(self.grid.centres[self.covered], weights, self.axis.step)
+        return noise_matrix(self.grid.centres[self.covered], weights, self.axis.step)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Second half of the preparation: the edge above its extrapolated background, and its noise."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from cuvalence.core.records import SHARED
 from cuvalence.prepare import low_loss
 from cuvalence.prepare.background import Background, fit_background
 from cuvalence.prepare.channels import Layout
+from cuvalence.prepare.noise import noise_per_ev
 
 EDGE_START, CONTINUUM_START = 930.0, 937.0  # eV
 
@@ -25,20 +25,13 @@ class Edge:
     noise: np.ndarray  # standard deviation of an average over 1 eV, were the noise white
     is_filled: np.ndarray  # false for stray counts in vacuum, too sparse to show their noise
 
-    @cached_property
-    def significance(self) -> np.ndarray:
-        """Of any structure, Cu or not, in standard deviations of white noise."""
-        layout = self.layout
-        structure = without_line(layout.grid.centres[layout.covered], self.as_measured)[0]
-        return layout.gauge.significance(structure, self.noise) * self.is_filled
-
 
 def extract(layout: Layout, binned: np.ndarray, kernel: np.ndarray | None = None) -> Edge:
     """`binned` comes from `channels.to_bins`; `kernel` from `low_loss.analyse`."""
     covered, grid = layout.covered, layout.grid
     pre_edge, on_grid = np.split(binned, [len(layout.pre_edge) - 1], axis=1)
     energy, raw = grid.centres[covered], on_grid[:, covered]
-    noise = layout.gauge.noise(raw)
+    noise = noise_per_ev(raw, layout.noise_matrix)
     above_edge = (energy >= EDGE_START).astype(np.float32)
     above_edge /= above_edge.sum()
     pre_edge_noise = noise / np.sqrt(np.float32(layout.pre_edge[1] - layout.pre_edge[0]))

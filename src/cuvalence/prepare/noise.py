@@ -1,38 +1,26 @@
-"""How noisy a spectrum is, and how far its structure stands out of that noise."""
-
-from dataclasses import dataclass
+"""How noisy a spectrum is."""
 
 import numpy as np
 
 QUIET_REGIONS = ((924.0, 927.0), (938.0, 948.0), (956.5, 970.0))  # eV; no sharp Cu features
 NOISE_LAG = 0.6  # eV; a detector's blur correlates closer channels
 SHARPEST, FEWEST_STENCILS = 932.0, 14  # eV, where L3 curves most; and how many estimate the noise
-DETECTION_BIN = 2.0  # eV
+WIDE_BIN = 2.0  # eV; wider than any channel, so its variance falls as its width
 
 
-@dataclass(frozen=True)
-class NoiseGauge:
-    """Matrices on the covered bins, scaled by how much of the channels' noise reaches each column.
+def noise_per_ev(values: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """The deviation of an average over 1 eV, from a `noise_matrix`."""
+    return np.sqrt(_sum_of_squares(values @ matrix))
 
-    Bins that are interpolated between coarse channels look smooth; the scaling allows for that.
+
+def noise_matrix(energy: np.ndarray, weights: np.ndarray, channel: float) -> np.ndarray:
+    """Curvatures of the bins at `energy`, whose squares add up to the variance over 1 eV.
+
+    `weights` takes channels to those bins, and `channel` is their spacing in eV. Bins that are
+    interpolated between coarse channels look smooth; the scaling allows for that.
     """
-
-    curvatures: np.ndarray  # squared and summed, they give the variance of an average over 1 eV
-    blocks: np.ndarray  # averages that have that variance too
-
-    def noise(self, values: np.ndarray) -> np.ndarray:
-        return np.sqrt(_sum_of_squares(values @ self.curvatures))
-
-    def significance(self, relief: np.ndarray, noise: np.ndarray) -> np.ndarray:
-        """In standard deviations, for rows whose straight line has been removed."""
-        chi_square = _sum_of_squares((relief @ self.blocks).astype(float) / noise[:, None])
-        return np.sqrt(np.maximum(chi_square - (self.blocks.shape[1] - 2), 0))
-
-
-def make_gauge(energy: np.ndarray, weights: np.ndarray, channel: float) -> NoiseGauge:
-    """`weights` takes channels to the bins at `energy`; `channel` is their spacing in eV."""
     step, bins = energy[1] - energy[0], len(energy)
-    size = round(DETECTION_BIN / step)
+    size = round(WIDE_BIN / step)
     blocks = _sliding(np.full(size, 1 / size), np.arange(0, bins - size + 1, size), bins)
     block_gain = _sum_of_squares(blocks.T @ weights.T)
     variance_per_ev = block_gain.mean() * size * step  # for channels of unit noise
@@ -49,10 +37,7 @@ def make_gauge(energy: np.ndarray, weights: np.ndarray, channel: float) -> Noise
     curvatures = _sliding(np.repeat([-1, 2, -1], size), first, bins)
     gain = _sum_of_squares(curvatures.T @ weights.T)
     trust = 1 / (gain + 0.2 * gain.mean() + 1e-9)
-    return NoiseGauge(
-        curvatures * np.sqrt(trust * variance_per_ev / max(trust @ gain, 1e-9), dtype=np.float32),
-        blocks * np.sqrt(variance_per_ev / block_gain, dtype=np.float32),
-    )
+    return curvatures * np.sqrt(trust * variance_per_ev / max(trust @ gain, 1e-9), dtype=np.float32)
 
 
 def _sliding(stencil: np.ndarray, first: np.ndarray, bins: int) -> np.ndarray:

@@ -55,8 +55,3 @@ def corrected(
     return np.concatenate(
         [absorption(phases.bands[p], LineShape.from_rows(parameters[p]), factors[p]) for p in parts]
     )
-
-
-def realise(phases: Phases, assumptions: Assumptions, rng: Random) -> np.ndarray:
-    """One plausible spectrum for each site."""
-    return corrected(phases, assumptions.calibration, draw_errors(len(phases), assumptions, rng))
