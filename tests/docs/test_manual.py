@@ -48,6 +48,7 @@ def test_the_examples_print_what_the_page_shows(page, demo, tmp_path):
 def test_every_command_in_the_manual_has_valid_options():
     blocks = [block for text in TEXTS.values() for block in BLOCK.finditer(text)]
     commands = [command for block in blocks for command in COMMAND.findall(block["body"])]
+    commands += re.findall(r"\| `(cuvalence [^`]+)` \|", TEXTS[ROOT / "README.md"])
     parsed = set()
     for command in commands:
         arguments = manual.words_of(command)[1:]
