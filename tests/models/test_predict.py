@@ -68,6 +68,8 @@ def test_any_array_gives_ordered_numbers_or_a_cause(seed, noise, missing):
     assert np.isnan(result.oxidation_state[~ok]).all()
     bounds = np.array([0 * ok, result.low, result.oxidation_state, result.high, 3 * ok])
     assert (np.diff(bounds[:, ok], axis=0) >= 0).all()
+    assert (result.cu3_high >= result.high - 2 - 1e-5)[ok].all()
+    assert (result.cu0_high >= 1 - result.low - 1e-5)[ok].all()
     assert result.fractions.sum(axis=1)[ok] == pytest.approx(1, abs=1e-5)
 
 

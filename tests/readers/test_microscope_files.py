@@ -90,7 +90,7 @@ def test_blosc_compression(tmp_path):
 def test_zspy_without_zarr_names_the_extra(tmp_path, monkeypatch):
     signal_of(CUBE).save(tmp_path / "a.zspy")
     monkeypatch.setitem(sys.modules, "zarr", None)
-    with pytest.raises(InputError, match=r"pip install 'cuvalence\[zspy\]'"):
+    with pytest.raises(InputError, match=r'pip install "cuvalence\[zspy\]"'):
         read(tmp_path / "a.zspy")
 
 

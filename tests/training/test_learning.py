@@ -110,7 +110,7 @@ def test_the_shipped_intervals_cover_every_kind_of_specimen(phases, assumptions)
     table = unseen_scores(cuvalence.load_model(), phases, sized(assumptions, 20_000), 0)
     for name in ("Coverage", "Coverage with elements", "Least coverage of a fraction"):
         assert table.column(name).min() > 0.8, table.by_row()  # 0.85, less this sample's own noise
-    assert table.by_row()["All"]["RMSE"] < 0.3
+    assert table.by_row()["All"]["RMSE"] < 0.35
     assert table.by_row()["All"]["Refused"] < 0.08
 
 

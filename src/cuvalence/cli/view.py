@@ -35,7 +35,7 @@ def port(text: str) -> int:
 
 def run(options: Namespace) -> int:
     if find_spec("bokeh") is None:
-        raise InputError("the viewer needs Bokeh; install it with: pip install 'cuvalence[view]'")
+        raise InputError('the viewer needs Bokeh; install it with: pip install "cuvalence[view]"')
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that uploads are removed
     folder = tempfile.TemporaryDirectory(prefix="cuvalence-", ignore_cleanup_errors=True)
     with folder as scratch, suppress(KeyboardInterrupt):  # the ordinary way to stop

@@ -51,4 +51,8 @@ class Proposal:
         without, informed = self.amounts @ margins
         below, above = np.where(with_elements[:, None], informed, without)
         low, high = self.values - self.below - below, self.values + self.above + above
-        return np.maximum(low, 0), np.minimum(high, CEILINGS)
+        low, high = np.maximum(low, 0), np.minimum(high, CEILINGS)
+        # A state below 1 needs metal, and one above 2 needs Cu(III); their limits must allow it.
+        high[:, 1] = np.maximum(high[:, 1], CHARGES[1] - low[:, 0])
+        high[:, -1] = np.maximum(high[:, -1], high[:, 0] - CHARGES[-2])
+        return low, high

@@ -57,7 +57,7 @@ def scan_of_signal(signal: Any) -> Scan:
 
 def _read_zspy(path: Path) -> Contents:
     if not find_spec("zarr"):
-        raise InputError("zspy needs Zarr; run: pip install 'cuvalence[zspy]'")
+        raise InputError('zspy needs Zarr; run: pip install "cuvalence[zspy]"')
     # Only Zarr knows the unpacked size, so the data always stay on disk.
     return through_rosetta("zspy", path, limits.EAGER_BYTES + 1, mode="r")
 
