@@ -15,12 +15,13 @@ from cuvalence.core.result import Estimate, Fit, Prediction
 from cuvalence.core.spectrum import Spectrum
 from cuvalence.core.states import STATES
 from cuvalence.core.status import Cause, Status
-from cuvalence.core.threads import CHUNK, chunks, map_in_threads
+from cuvalence.core.threads import chunks, map_in_threads
 from cuvalence.models.protocol import Assessment
 from cuvalence.prepare import notes
 from cuvalence.prepare.axis import UnusableAxis
 from cuvalence.prepare.source import Source, make_source
 
+PACK = 2048  # spectra; enough to share the fixed cost of refining the few that need it
 SUSPECT_OFFSET = 0.6  # eV; twice what a calibrated axis may be off
 
 
@@ -80,14 +81,14 @@ def _source(spectrum: Spectrum, options: Options) -> Source:
 
 
 def _packs(sources: dict[int, Source]) -> list[list[_Part]]:
-    """Parts that can be assessed together, about CHUNK rows at a time."""
+    """Parts that can be assessed together, about PACK rows at a time."""
     packs: list[list[_Part]] = []
     open_packs: dict[Hashable, tuple[list[_Part], int]] = {}
     for number, source in sources.items():
         key = source.layout, source.low_rows is None
-        for rows in chunks(len(source.rows)):
-            pack, size = open_packs.get(key, ([], CHUNK))
-            if size >= CHUNK:
+        for rows in (slice(n, n + PACK) for n in range(0, len(source.rows), PACK)):
+            pack, size = open_packs.get(key, ([], PACK))
+            if size >= PACK:
                 packs.append(pack := [])
                 size = 0
             pack.append(_Part(number, source, rows))
