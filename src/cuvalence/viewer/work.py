@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -52,7 +53,10 @@ class Lane:
         loop = asyncio.get_running_loop()
 
         def in_loop(callback: Callable[..., None], *arguments: object) -> None:
-            loop.call_soon_threadsafe(lambda: None if job.is_cancelled else callback(*arguments))
+            with suppress(RuntimeError):  # the server has stopped, so nobody is waiting
+                loop.call_soon_threadsafe(
+                    lambda: None if job.is_cancelled else callback(*arguments)
+                )
 
         def run() -> None:
             try:
