@@ -12,6 +12,7 @@ from cuvalence.core.records import members, rows_of, transformed
 from cuvalence.core.result import Estimate
 from cuvalence.core.spectrum import Spectrum
 from cuvalence.core.status import CAUSES, Status
+from cuvalence.core.threads import single_blas_thread
 from cuvalence.datasets import curves, pooling
 from cuvalence.datasets.alone import fit_alone
 from cuvalence.datasets.amounts import Leftovers
@@ -71,7 +72,8 @@ def analyse_stack(
         )
     else:
         stack = replace(stack, notes=(*stack.notes, *[UNUSED_STANDARDS] * (references is not None)))
-        learned = learn(stack, options, is_series)
+        with single_blas_thread():  # on small matrices, its threads only wait for each other
+            learned = learn(stack, options, is_series)
         if learned is None or learned.references is None:
             if is_series and not (learned and axis_is_off(learned.readings.estimate.code)):
                 return all_alone(stack, options)

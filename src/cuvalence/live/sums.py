@@ -48,8 +48,10 @@ class Sums:
     def means(self, rows: range) -> np.ndarray:
         """Over each pixel's passes, so that a pass in progress leaves no step; NaN before any."""
         pixels = slice(rows.start * self.row_length, rows.stop * self.row_length)
-        with np.errstate(invalid="ignore"):
-            means = self._counts[pixels] / self._visits[pixels, None]
+        means, visits = self._counts[pixels], self._visits[pixels, None]
+        if (visits != 1).any():  # the first pass needs no copy
+            with np.errstate(invalid="ignore"):
+                means = means / visits
         return means.reshape(len(rows), *self._row_shape, -1)
 
     def forget_changes(self) -> None:
