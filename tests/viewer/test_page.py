@@ -51,6 +51,12 @@ def counts_of(fractions, dose=2000, seed=0):
     return np.random.default_rng(seed).poisson(dose * (mixture(fractions) + power_law()))
 
 
+def same_cells(first, second):
+    """Sums taken in another order may round to the next fourth decimal."""
+    pairs = zip(first, second, strict=True)
+    return all(a == b or abs(float(a) - float(b)) < 1.5e-4 for a, b in pairs)
+
+
 def rows_of(content):
     return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
 
@@ -199,9 +205,8 @@ def test_a_map_is_clicked_drawn_on_and_repeated(view, tmp_path):
         repeat(tab, tmp_path)
     for name, content in tables.items():
         written = rows_of((tmp_path / "maps" / f"{name.lower()}.csv").read_bytes())
-        assert [list(row.values())[:12] for row in rows_of(content)] == [
-            list(row.values())[:12] for row in written
-        ]
+        for shown, row in zip(rows_of(content), written, strict=True):
+            assert same_cells(list(shown.values())[:12], list(row.values())[:12])
 
 
 def test_a_watched_folder_extends_the_series(view, tmp_path):
