@@ -20,6 +20,7 @@ STATES = (
 CHARGES = np.array([state.charge for state in STATES], np.float32)
 FRACTIONS = tuple(state.column for state in STATES)
 STANDARDS = ("Cu", "Cu2O", "CuO")  # the reference compounds of the first three states
+CONTINUUM = (962.0, 966.0)  # eV; equal height here means equal numbers of atoms
 
 
 def binary_fractions(state: np.ndarray | float) -> np.ndarray:

@@ -8,11 +8,10 @@ from cuvalence.analysis.options import Options
 from cuvalence.analysis.single import fit_each
 from cuvalence.core.result import Estimate
 from cuvalence.core.spectrum import Spectrum
-from cuvalence.core.states import STANDARDS, STATES
+from cuvalence.core.states import CONTINUUM, STANDARDS, STATES
 from cuvalence.core.status import Status
 from cuvalence.models import shipped_model
 
-CONTINUUM = (962.0, 966.0)  # eV; equal height here means equal numbers of atoms
 L3_CONTINUUM = (943.0, 948.0)  # eV; it stands in for scans that stop before L2
 BELOW_PLASMON = (926.0, 941.0)  # eV
 LONG_PRE_EDGE = 910.0  # eV; data that start here or lower allow a background's extrapolation

@@ -7,9 +7,9 @@ import numpy as np
 
 from cuvalence.core.result import Estimate
 from cuvalence.core.spectrum import Spectrum
+from cuvalence.core.states import CONTINUUM
 from cuvalence.models.forest import GRID, SMOOTHING, Forest, details_of, prepared
 
-CONTINUUM = (962.0, 966.0)  # eV; equal height here means equal numbers of atoms
 MIXTURE_STEPS = 12
 STANDARD_STATES = np.arange(3)
 # A corrected state further than this from the standards' own linear combination is withheld.

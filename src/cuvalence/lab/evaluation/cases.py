@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from cuvalence.core.spectrum import FWHM_PER_SIGMA, Spectrum
-from cuvalence.core.states import STANDARDS
+from cuvalence.core.states import CONTINUUM, STANDARDS
 from cuvalence.lab.calibration.sheet import PLATEAU, Sample
 from cuvalence.lab.training.draws import Random
 from cuvalence.models import shipped_model
@@ -15,7 +15,6 @@ from cuvalence.physics.instrument import saturated
 from cuvalence.prepare.axis import Grid
 
 GRID = Grid(920.0, 968.0, 0.1)
-STEP_HEIGHT = (962.0, 966.0)  # eV
 REPEATS, MIXTURES = 4, 20  # for each distortion: of each spectrum, and of each set of standards
 NOISE = 0.05  # per eV, in edge steps
 
@@ -31,8 +30,8 @@ class Case:
 def per_atom(sample: Sample) -> Case:
     """On GRID, rising from 0 to 1. A scan of L3 alone takes its height from the simulation."""
     energy, values = sample.binned(GRID)
-    is_whole = energy[-1] >= STEP_HEIGHT[1]
-    low, high = STEP_HEIGHT if is_whole else PLATEAU
+    is_whole = energy[-1] >= CONTINUUM[1]
+    low, high = CONTINUUM if is_whole else PLATEAU
     window = (energy >= low) & (energy <= high)
     height = (
         1.0 if is_whole else shipped_model().typical_edge(sample.compound, energy[window]).mean()
